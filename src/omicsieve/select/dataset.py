@@ -112,6 +112,16 @@ class Prepared:
         return full_rank(self.units.combine(self.coder.transform(self.train.covariates)))
 
     @cached_property
+    def strata(self) -> np.ndarray | None:
+        """Each training row's cloud, from 0, where outcomes must be compared within clouds."""
+        return None
+
+    @cached_property
+    def test_strata(self) -> np.ndarray | None:
+        """Each held-out row's cloud, by the rule that the training rows gave."""
+        return None
+
+    @cached_property
     def candidates(self) -> np.ndarray:
         """The features that pass the screen on another cohort, or all without one."""
         kept, ranking = self.preprocessor.kept, self.dataset.ranking
