@@ -18,6 +18,7 @@ from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.select.distinct import Distinct, full_rank
 from omicsieve.select.problem import Problem
 from omicsieve.select.settings import FitSettings
+from omicsieve.stats.clouds import Clouds
 from omicsieve.stats.covariates import CovariateCoder
 
 
@@ -112,14 +113,22 @@ class Prepared:
         return full_rank(self.units.combine(self.coder.transform(self.train.covariates)))
 
     @cached_property
+    def clouds(self) -> Clouds:
+        return Clouds.find(self.x, self.train.outcome, subject_codes(self.train))
+
+    @cached_property
     def strata(self) -> np.ndarray | None:
         """Each training row's cloud, from 0, where outcomes must be compared within clouds."""
+        if self.dataset.settings.within_clouds and self.clouds.splits:
+            return self.clouds.labels(self.x)
         return None
 
     @cached_property
     def test_strata(self) -> np.ndarray | None:
         """Each held-out row's cloud, by the rule that the training rows gave."""
-        return None
+        if self.strata is None or self.test is None:
+            return None
+        return self.clouds.labels(self.preprocessor.apply(self.test.values))
 
     @cached_property
     def candidates(self) -> np.ndarray:

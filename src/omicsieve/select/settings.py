@@ -7,5 +7,6 @@ from omicsieve.data.preprocess.settings import Preprocessing
 class FitSettings(Settings):
     seed: int = 1
     preprocess: Preprocessing = Preprocessing()
+    within_clouds: bool = True
     screen: str = "dcor"
     keep: int | None = None

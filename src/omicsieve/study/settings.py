@@ -55,6 +55,14 @@ class Study(CohortInput):
     fdr: float = Field(
         default=0.1, gt=0, lt=1, description="The false discovery rate of every list."
     )
+    shortlist_size: int = Field(
+        default=20, ge=1, le=1000, description="The most features that the shortlist may hold."
+    )
+    within_clouds: bool = Field(
+        default=True,
+        description="If the samples fall into separate clouds, such as hidden batches, compare "
+        "outcomes only within each.",
+    )
     repetitions: int = Field(
         default=100,
         ge=0,
@@ -127,7 +135,7 @@ class Study(CohortInput):
         return any(one.genes.may_download(for_matching=self.matches_names) for one in cohorts)
 
     def fit_settings(self, seed: int) -> FitSettings:
-        fit = FitSettings(seed=seed, preprocess=self.preprocess)
+        fit = FitSettings(seed=seed, preprocess=self.preprocess, within_clouds=self.within_clouds)
         if self.screen is None:
             return fit
         return fit.model_copy(update={"screen": self.screen.method, "keep": self.screen.keep})

@@ -1,0 +1,39 @@
+"""Principal components, and their rotation to simple structure. Nothing here is random."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from omicsieve.stats.adjust import squared_lengths
+
+_ROUNDING = 1e-6
+_SETTLED = 1e-6
+
+
+def principal_components(x: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the leading scores of centred columns, at length 1, and their sums of squares."""
+    is_wide = x.shape[1] >= len(x)
+    products = (x @ x.T if is_wide else x.T @ x).astype(np.float64)
+    size = len(products)
+    squares, axes = eigh(products, subset_by_index=[max(size - most, 0), size - 1])
+    kept = np.flatnonzero(squares > _ROUNDING * squares[-1])[::-1]
+    squares, axes = squares[kept], axes[:, kept]
+    return axes if is_wide else x @ axes.astype(x.dtype) / np.sqrt(squares), squares
+
+
+def varimax(loadings: np.ndarray, most_rows: int = 4000, most_turns: int = 300) -> np.ndarray:
+    """Return the rotation that gives each column a few large loadings (Kaiser, 1958).
+
+    The criterion is in fourth powers, so the rows that the components explain best decide it.
+    """
+    best = np.argsort(-squared_lengths(loadings.T), kind="stable")[:most_rows]
+    share, loadings = 1 / len(loadings), loadings[best].astype(np.float64)
+    rotation, criterion = np.eye(loadings.shape[1]), 0.0
+    for _ in range(most_turns):
+        turned = loadings @ rotation
+        squares = turned * turned
+        gradient = loadings.T @ (turned * (squares - share * squares.sum(axis=0)))
+        left, sizes, right = np.linalg.svd(gradient)
+        rotation, previous, criterion = left @ right, criterion, sizes.sum()
+        if criterion <= previous * (1 + _SETTLED):
+            break
+    return rotation

@@ -1,0 +1,141 @@
+"""Directions along which samples fall into two clearly separate clouds, found without the outcome.
+
+In whitened principal components, a split is a two-valued column that they almost reproduce. The
+search starts from each component and each rotated factor, and alternates between cutting the
+samples in two and regressing that cut on the components.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincc, gammaln
+
+from omicsieve.stats.adjust import squared_lengths
+from omicsieve.stats.components import principal_components, varimax
+
+SMALLEST_CLOUD = 5
+# Halves of a Gaussian cloud lie 2.7 deviations apart. In real cohorts the search makes that 4 or 5.
+_LEAST_SEPARATION = 6.0
+# A few two-valued features, such as those of the sex chromosomes, are markers and not a split.
+_LEAST_SHARE = 0.005
+_FEWEST_FOLLOWERS = 10
+_CHANCE = 0.001
+_SAME_CUT = 0.8
+_MOST_COMPONENTS = 30
+_ROWS_PER_COMPONENT = 4
+_MOST_ROUNDS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    weights: np.ndarray
+    cut: float
+    separation: float
+    """The distance between the clouds, in their mean standard deviation."""
+    share: float
+    """How much of the features' variance lies between the clouds."""
+
+    def positions(self, x: np.ndarray) -> np.ndarray:
+        """Return a number for each row: negative in the larger cloud, and positive in the other."""
+        return x @ self.weights - self.cut
+
+
+def clear_splits(x: np.ndarray, n_independent: int) -> list[Split]:
+    """Return every split of the rows, the largest share of variance first.
+
+    `n_independent` counts subjects, since the samples of one are alike for a known reason.
+    """
+    if n_independent < 2 * SMALLEST_CLOUD:
+        return []
+    given, centre = x, x.mean(axis=0)
+    x = x - centre
+    most = min(n_independent // _ROWS_PER_COMPONENT, _MOST_COMPONENTS)
+    scores, squares = principal_components(x, most)
+    if not len(squares):
+        return []
+    loadings = x.T @ scores.astype(x.dtype)
+    factors = scores @ varimax(loadings, most_rows=500, most_turns=_MOST_ROUNDS)
+    sides = _settled(scores, _best_cuts(np.hstack([scores, factors])))
+    totals, found = squared_lengths(x), []
+    for side in sides.T:
+        n_smaller, target = int(side.sum()), _unit(side)
+        coefficients = scores.T @ target
+        separation = _separation(_left_out_fits(scores, target[:, None])[:, 0], side)
+        if n_smaller < SMALLEST_CLOUD or separation < _LEAST_SEPARATION:
+            continue
+        between = (target.astype(x.dtype) @ x) ** 2
+        if _could_be_chance(coefficients, side.mean(), n_independent) or _is_minor(between, totals):
+            continue
+        fitted = scores @ coefficients
+        weights = (loadings @ (coefficients / squares)).astype(x.dtype)
+        cut = (fitted[side].mean() + fitted[~side].mean()) / 2 + centre @ weights
+        found.append(Split(weights, float(cut), separation, float(between.sum() / totals.sum())))
+    return sorted(_distinct(found, given), key=lambda split: -split.share)
+
+
+def _distinct(splits: list[Split], x: np.ndarray) -> list[Split]:
+    """Of cuts that differ only in a few rows, keep the clearest."""
+    kept: list[Split] = []
+    sides: list[np.ndarray] = []
+    for split in sorted(splits, key=lambda split: -split.separation):
+        side = _unit(split.positions(x) > 0)
+        if all(abs(side @ other) < _SAME_CUT for other in sides):
+            kept.append(split)
+            sides.append(side)
+    return kept
+
+
+def _unit(side: np.ndarray) -> np.ndarray:
+    centred = side - side.mean()
+    return centred / np.linalg.norm(centred)
+
+
+def _best_cuts(columns: np.ndarray) -> np.ndarray:
+    """Cut each centred column where most of its variance lies between the sides (Otsu, 1979)."""
+    ordered, n = np.sort(columns, axis=0), len(columns)
+    below = np.arange(1, n)[:, None]
+    gains = np.cumsum(ordered, axis=0)[:-1] ** 2 / (below * (n - below))
+    inner = slice(SMALLEST_CLOUD - 1, n - SMALLEST_CLOUD)
+    last_below = gains[inner].argmax(axis=0) + inner.start
+    return columns > ordered[last_below, np.arange(columns.shape[1])]
+
+
+def _left_out_fits(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Predict each row from the others, so that no row holds on to its own side."""
+    leverage = squared_lengths(scores.T)[:, None]
+    return scores @ (scores.T @ targets) - leverage * targets
+
+
+def _settled(scores: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Return the distinct cuts that the starts lead to, with True for the smaller side."""
+    for _ in range(_MOST_ROUNDS):
+        sides = sides[:, sides.any(axis=0) & ~sides.all(axis=0)]
+        shares = sides.mean(axis=0)
+        fits = _left_out_fits(scores, sides - shares)
+        upper, lower = (np.sum(fits * own, axis=0) / own.sum(axis=0) for own in (sides, ~sides))
+        sides, previous = fits > (upper + lower) / 2, sides
+        if (sides == previous).all():
+            break
+    sides = sides ^ sides[0]
+    sides = np.unique(sides[:, sides.any(axis=0)], axis=1)
+    return sides ^ (2 * sides.sum(axis=0) > len(sides))
+
+
+def _separation(values: np.ndarray, side: np.ndarray) -> float:
+    """Each cloud counts alike, so that a long tail beside a tight mass is no split."""
+    distance = values[side].mean() - values[~side].mean()
+    return float(distance / max((values[side].std() + values[~side].std()) / 2, 1e-3 * distance))
+
+
+def _could_be_chance(coefficients: np.ndarray, share: float, n: int) -> bool:
+    """Bound the chance that Gaussian components fit any cut of this size so well."""
+    k, size = len(coefficients), share * n
+    log_cuts = gammaln(n + 1) - gammaln(size + 1) - gammaln(n - size + 1)
+    fit = min(coefficients @ coefficients, 1.0)
+    with np.errstate(divide="ignore"):
+        return bool(log_cuts + np.log(betaincc(k / 2, (n - k - 1) / 2, fit)) > np.log(_CHANCE))
+
+
+def _is_minor(between: np.ndarray, totals: np.ndarray) -> bool:
+    """Judge by what lies beyond the few features that follow the split best."""
+    return bool(np.sort(between)[:-_FEWEST_FOLLOWERS].sum() < _LEAST_SHARE * totals.sum())
