@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from omicsieve.select.deepfeature import training
 from omicsieve.select.deepfeature.activation import accumulate
 from omicsieve.select.deepfeature.camera import Camera
 from omicsieve.select.deepfeature.gene_map import GeneMap
-from omicsieve.select.deepfeature.networks import SqueezeNet
+from omicsieve.select.deepfeature.networks import CompactNet, SqueezeNet
 from omicsieve.select.deepfeature.training import Schedule, has_learned, train_classifier
 from omicsieve.select.deepfeature.tuning import tune
 
@@ -77,6 +78,24 @@ def test_fine_tuning_starts_from_a_file_in_torchvisions_layout(tmp_path, monkeyp
     classifier = train_classifier(*task("imagenet"), schedule, 0, CPU, attempts=1)
     for name, weights in classifier.network.features.state_dict().items():
         torch.testing.assert_close(weights, stored[f"features.{name}"], atol=1e-4, rtol=0)
+
+
+@pytest.mark.skipif(not hasattr(torch.backends.cudnn, "conv"), reason="needs a newer torch")
+@pytest.mark.parametrize("precision", ["tf32", "ieee"])
+def test_convolutions_are_exact_and_the_users_switches_come_back(monkeypatch, request, precision):
+    cudnn, forward, seen = torch.backends.cudnn, CompactNet.forward, set()
+    monkeypatch.setattr(cudnn, "benchmark", True)
+    # monkeypatch cannot undo a switch that is no real attribute.
+    request.addfinalizer(partial(setattr, cudnn.conv, "fp32_precision", cudnn.conv.fp32_precision))
+    cudnn.conv.fp32_precision = precision
+
+    def switches():
+        return cudnn.benchmark, cudnn.deterministic, cudnn.conv.fp32_precision
+
+    monkeypatch.setattr(CompactNet, "forward", lambda *own: seen.add(switches()) or forward(*own))
+    train_classifier(*task("compact"), replace(SCHEDULE, epochs=1), 0, CPU, attempts=1)
+    assert seen == {(False, True, "ieee")}
+    assert switches() == (True, False, precision)
 
 
 def test_a_class_has_the_union_or_the_mean_of_its_samples_regions():

@@ -16,6 +16,7 @@ from omicsieve.core.terms import Effort
 from omicsieve.select.deepfeature.camera import Camera
 from omicsieve.select.deepfeature.networks import CompactNet, MapNetwork, SqueezeNet
 from omicsieve.select.deepfeature.settings import Architecture, Recipe, imagenet_weights
+from omicsieve.select.neural.device import exact_convolutions
 
 ATTEMPTS = 3
 _SLOWER_RESTART = 3
@@ -68,7 +69,7 @@ class Classifier:
         """Yield the class maps of a few rows at a time."""
         for start in range(0, len(values), _ROWS_AT_ONCE):
             images = torch.from_numpy(self.camera(values[start : start + _ROWS_AT_ONCE]))
-            with torch.no_grad():
+            with torch.no_grad(), exact_convolutions():
                 maps = self.network(images.to(self.device))
             yield maps.nan_to_num(0.0, 0.0, 0.0)
 
@@ -105,7 +106,8 @@ def train_classifier(
         network = _new_network(camera, len(outcome.labels), rng).to(device)
         classifier = Classifier(network, camera, device, restarts)
         slower = replace(schedule, rate=schedule.rate / _SLOWER_RESTART**restarts)
-        _descend(classifier, values, outcome, slower, rng)
+        with exact_convolutions():
+            _descend(classifier, values, outcome, slower, rng)
         logits = classifier.logits(values)
         if has_learned(logits, outcome):
             return classifier

@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 import torch
@@ -67,3 +67,23 @@ def one_thread() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def exact_convolutions() -> Iterator[None]:
+    """By default cuDNN rounds its inputs to 10 bits, and may add in an order that varies."""
+    cudnn = torch.backends.cudnn
+    wanted: list[tuple[object, str, object]] = [
+        (cudnn, "benchmark", False),
+        (cudnn, "deterministic", True),
+    ]
+    # Once a user has set the newer switch, reading the older one fails, as `cudnn.flags` would.
+    if conv := getattr(cudnn, "conv", None):
+        wanted.append((conv, "fp32_precision", "ieee"))
+    else:
+        wanted.append((cudnn, "allow_tf32", False))
+    with ExitStack() as restore:
+        for owner, name, value in wanted:
+            restore.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, value)
+        yield
