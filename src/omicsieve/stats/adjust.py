@@ -12,6 +12,11 @@ def column_blocks(x: np.ndarray) -> list[slice]:
     return [slice(start, start + size) for start in range(0, max(x.shape[1], 1), size)]
 
 
+def spaced(size: int, most: int) -> slice:
+    """Take at most this many positions, evenly spaced."""
+    return slice(None, None, 1 + (size - 1) // most)
+
+
 def covariate_basis(covariates: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:
     """Return orthonormal columns that span the intercept and covariates, with rows weighted."""
     design = np.column_stack([np.ones(len(covariates)), covariates])

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from omicsieve.core.outcome import Outcome
+from omicsieve.stats.adjust import spaced
 from omicsieve.stats.splits import SMALLEST_CLOUD, Split, clear_splits
 
 _LEAST_CLASS_SHARE = 0.1
@@ -30,7 +31,7 @@ class Clouds:
         while pending and len(splits) + 1 < _MOST_CLOUDS:
             cloud, taken = pending.pop(0), None
             rows = np.flatnonzero(labels == cloud)
-            rows = rows[:: 1 + (len(rows) - 1) // _MOST_SEARCHED_ROWS]
+            rows = rows[spaced(len(rows), _MOST_SEARCHED_ROWS)]
             for split in clear_splits(x[rows], len(np.unique(subjects[rows]))):
                 divided = _divided(labels, cloud, split.positions(x), len(splits) + 1)
                 if _allows_comparison(divided, outcome, subjects):

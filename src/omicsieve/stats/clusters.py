@@ -6,6 +6,7 @@ two groups is the inner product of their mean vectors, so no features-by-feature
 
 from collections.abc import Iterator
 from hashlib import blake2b
+from itertools import islice
 
 import numpy as np
 from numba import njit
@@ -25,6 +26,11 @@ def cluster_features(x: np.ndarray) -> dict[str, np.ndarray]:
     At "r0.7", the mean correlation within a group is at least 0.7, and between two groups less.
     """
     return dict(zip(RESOLUTIONS, _levels(x), strict=True))
+
+
+def clusters_at(x: np.ndarray, resolution: str) -> np.ndarray:
+    """Return one resolution's labels of `cluster_features`, without the cost of coarser ones."""
+    return next(islice(_levels(x), list(RESOLUTIONS).index(resolution), None))
 
 
 def near_copies(x: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.linalg import eigh
+from scipy.special import stdtrit
 
 from omicsieve.stats.adjust import squared_lengths
 
@@ -18,6 +19,12 @@ def principal_components(x: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarr
     kept = np.flatnonzero(squares > _ROUNDING * squares[-1])[::-1]
     squares, axes = squares[kept], axes[:, kept]
     return axes if is_wide else x @ axes.astype(x.dtype) / np.sqrt(squares), squares
+
+
+def chance_correlation(n_rows: int, n_features: int) -> float:
+    """Return the correlation that one feature reaches by chance, or 0.9 in the smallest studies."""
+    t = stdtrit(max(n_rows - 2, 1), 0.5 / n_features)
+    return min(float(np.sqrt(t**2 / (t**2 + n_rows - 2))), 0.9)
 
 
 def varimax(loadings: np.ndarray, most_rows: int = 4000, most_turns: int = 300) -> np.ndarray:

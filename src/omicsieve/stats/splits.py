@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincc, gammaln
 
-from omicsieve.stats.adjust import squared_lengths
-from omicsieve.stats.components import principal_components, varimax
+from omicsieve.stats.adjust import spaced, squared_lengths
+from omicsieve.stats.components import chance_correlation, principal_components, varimax
 
 SMALLEST_CLOUD = 5
 # Halves of a Gaussian cloud lie 2.7 deviations apart. In real cohorts the search makes that 4 or 5.
@@ -21,6 +21,7 @@ _LEAST_SHARE = 0.005
 _FEWEST_FOLLOWERS = 10
 _CHANCE = 0.001
 _SAME_CUT = 0.8
+_MOST_COLUMNS = 5000
 _MOST_COMPONENTS = 30
 _ROWS_PER_COMPONENT = 4
 _MOST_ROUNDS = 30
@@ -37,7 +38,7 @@ class Split:
 
     def positions(self, x: np.ndarray) -> np.ndarray:
         """Return a number for each row: negative in the larger cloud, and positive in the other."""
-        return x @ self.weights - self.cut
+        return _searched(x) @ self.weights - self.cut
 
 
 def clear_splits(x: np.ndarray, n_independent: int) -> list[Split]:
@@ -47,8 +48,8 @@ def clear_splits(x: np.ndarray, n_independent: int) -> list[Split]:
     """
     if n_independent < 2 * SMALLEST_CLOUD:
         return []
-    given, centre = x, x.mean(axis=0)
-    x = x - centre
+    given, centre = x, _searched(x).mean(axis=0)
+    x = _searched(x) - centre
     most = min(n_independent // _ROWS_PER_COMPONENT, _MOST_COMPONENTS)
     scores, squares = principal_components(x, most)
     if not len(squares):
@@ -63,14 +64,20 @@ def clear_splits(x: np.ndarray, n_independent: int) -> list[Split]:
         separation = _separation(_left_out_fits(scores, target[:, None])[:, 0], side)
         if n_smaller < SMALLEST_CLOUD or separation < _LEAST_SEPARATION:
             continue
+        if _could_be_chance(coefficients, side.mean(), n_independent):
+            continue
         between = (target.astype(x.dtype) @ x) ** 2
-        if _could_be_chance(coefficients, side.mean(), n_independent) or _is_minor(between, totals):
+        if _is_minor(between, totals, len(x)):
             continue
         fitted = scores @ coefficients
         weights = (loadings @ (coefficients / squares)).astype(x.dtype)
         cut = (fitted[side].mean() + fitted[~side].mean()) / 2 + centre @ weights
         found.append(Split(weights, float(cut), separation, float(between.sum() / totals.sum())))
     return sorted(_distinct(found, given), key=lambda split: -split.share)
+
+
+def _searched(x: np.ndarray) -> np.ndarray:
+    return x[:, spaced(x.shape[1], _MOST_COLUMNS)]
 
 
 def _distinct(splits: list[Split], x: np.ndarray) -> list[Split]:
@@ -136,6 +143,8 @@ def _could_be_chance(coefficients: np.ndarray, share: float, n: int) -> bool:
         return bool(log_cuts + np.log(betaincc(k / 2, (n - k - 1) / 2, fit)) > np.log(_CHANCE))
 
 
-def _is_minor(between: np.ndarray, totals: np.ndarray) -> bool:
-    """Judge by what lies beyond the few features that follow the split best."""
-    return bool(np.sort(between)[:-_FEWEST_FOLLOWERS].sum() < _LEAST_SHARE * totals.sum())
+def _is_minor(between: np.ndarray, totals: np.ndarray, n: int) -> bool:
+    """Judge by what lies beyond the few features that follow the split best, and beyond chance."""
+    n_followers = np.sum(between > totals * chance_correlation(n, len(totals)) ** 2)
+    share = np.sort(between)[:-_FEWEST_FOLLOWERS].sum() / totals.sum() - 1 / (n - 1)
+    return bool(n_followers < _FEWEST_FOLLOWERS or share < _LEAST_SHARE)

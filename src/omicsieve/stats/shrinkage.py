@@ -1,0 +1,91 @@
+"""Effects without the winner's curse, by empirical Bayes (Stephens, 2017).
+
+A feature's z is its true shift plus standard normal noise. The shifts of all features come from
+one mixture of normals around zero, which is fitted to all their p-values. Choosing a feature for
+its p-value changes nothing in the posterior, so the best features need no further correction.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr, ndtri, softmax
+
+from omicsieve.stats.effects import ALPHA
+
+_SMALLEST_VARIANCE = 0.125
+_BINS_PER_Z = 50
+_ROUNDS = 1000
+_HALVINGS = 40
+_POWER = 0.8
+_FEWEST_SAMPLES, _MOST_SAMPLES = 6, 1e6
+# A t test needs about this many more samples than a z test (Guenther, 1981).
+_FOR_UNKNOWN_VARIANCE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    z: np.ndarray
+    """The size of the z that has each feature's p-value, whatever the test."""
+    kept: np.ndarray
+    """The share of an estimate that each normal of the mixture keeps."""
+    prior: np.ndarray
+
+    @classmethod
+    def fit(cls, p_values: np.ndarray) -> Self:
+        z = -ndtri(np.clip(p_values, 1e-300, 1) / 2)
+        n_doublings = np.log2(max(2 * z.max(initial=0) ** 2, 1) / _SMALLEST_VARIANCE)
+        variances = np.append(0, _SMALLEST_VARIANCE * 2 ** np.arange(np.ceil(n_doublings) + 1))
+        # A p-value of 1 stands for no test.
+        bins, counts = np.unique(np.round(z[p_values < 1] * _BINS_PER_Z), return_counts=True)
+        kept, prior = variances / (1 + variances), np.full(len(variances), 1 / len(variances))
+        likelihoods = cls(bins / _BINS_PER_Z, kept, prior).weights
+        for _ in range(_ROUNDS):
+            # One imagined feature, spread over the mixture, leaves no size impossible.
+            expected = prior * (counts / (likelihoods @ prior) @ likelihoods) + 1 / len(prior)
+            prior = expected / expected.sum()
+        return cls(z, kept, prior)
+
+    def take(self, features: np.ndarray) -> Self:
+        return replace(self, z=self.z[features])
+
+    @property
+    def weights(self) -> np.ndarray:
+        """The chance of each normal, as features by normals."""
+        lost = 1 - self.kept
+        fit = np.log(lost) - np.outer(self.z**2, lost)
+        return softmax(np.log(self.prior) + fit / 2, axis=1)
+
+    @property
+    def factors(self) -> np.ndarray:
+        """What turns each feature's estimate into its posterior mean."""
+        return self.weights @ self.kept
+
+    def interval(self, effects: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the central 95% of each effect's posterior."""
+        weights, means = self.weights, np.outer(effects, self.kept)
+        spreads = np.maximum(np.outer(errors, np.sqrt(self.kept)), np.finfo(np.float32).tiny)
+        shares, reach = np.array([[ALPHA / 2], [1 - ALPHA / 2]]), np.abs(effects) + 3 * errors
+        bounds = np.zeros((2, len(effects)))
+        for _ in range(_HALVINGS):
+            below = np.sum(weights * ndtr((bounds[:, :, None] - means) / spreads), axis=2)
+            reach = reach / 2
+            bounds += np.where(below < shares, reach, -reach)
+        return bounds[0], bounds[1]
+
+    def replication_chance(self, size_ratio: np.ndarray | float = 1.0) -> np.ndarray:
+        """Return the chance of the same sign and p < 0.05, in a cohort this many times as large."""
+        ratio = np.reshape(size_ratio, (-1, 1))
+        shifts = np.sqrt(ratio) * np.outer(self.z, self.kept)
+        chances = ndtr((shifts + ndtri(ALPHA / 2)) / np.sqrt(1 + ratio * self.kept))
+        return np.sum(self.weights * chances, axis=1)
+
+    def samples_needed(self, n_samples: int) -> np.ndarray:
+        """Return the size at which that chance is 80%, or NaN if the effect is too doubtful."""
+        low, high = np.log([[1.0], [_MOST_SAMPLES]]) + np.zeros(len(self.z))
+        for _ in range(_HALVINGS):
+            middle = (low + high) / 2
+            is_enough = self.replication_chance(np.exp(middle) / n_samples) >= _POWER
+            low, high = np.where(is_enough, low, middle), np.where(is_enough, middle, high)
+        needed = np.maximum(np.ceil(np.exp(high)) + _FOR_UNKNOWN_VARIANCE, _FEWEST_SAMPLES)
+        return np.where(needed < _MOST_SAMPLES, needed, np.nan)

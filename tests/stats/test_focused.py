@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import ndtr
+
+from omicsieve.stats.adjust import bh_q_values, standardise
+from omicsieve.stats.clusters import cluster_features
+from omicsieve.stats.focused import focused_list
+
+
+def blocks(sizes, rng, n=120, noise=0.3):
+    shared = np.repeat(rng.standard_normal((n, len(sizes))), sizes, axis=1)
+    return standardise(shared + noise * rng.standard_normal(shared.shape))
+
+
+def listed(x, p_values, most=20, fdr=0.1):
+    p_values = np.asarray(p_values)
+    return focused_list(x, p_values, np.argsort(p_values, kind="stable"), most, fdr)
+
+
+def test_a_cluster_counts_once_toward_the_bar():
+    x = blocks([7, 1, 1, 1], np.random.default_rng(0))
+    p_values = [0.002, 0.001, *[0.003] * 5, 0.015, 0.05, 0.9]
+    assert (bh_q_values(np.array(p_values)) <= 0.1).sum() == 9
+    columns, q_values = listed(x, p_values)
+    assert list(columns) == [1, 7]
+    np.testing.assert_allclose(q_values, [0.01, 0.075])
+
+
+def test_a_shorter_limit_lowers_the_bar_too():
+    x = blocks([1] * 10, np.random.default_rng(0))
+    assert len(listed(x, [0.03] * 4 + [1] * 6, most=3)[0]) == 3
+    assert len(listed(x, [0.03] * 4 + [1] * 6, most=2)[0]) == 0
+
+
+@settings(derandomize=True, deadline=None, max_examples=30)
+@given(st.integers(0, 10**6), st.integers(1, 12))
+def test_it_is_focused_bh_on_the_clusters_of_the_whole_matrix(seed, most):
+    rng = np.random.default_rng(seed)
+    x = blocks(rng.integers(1, 6, 15), rng, noise=rng.uniform(0.2, 0.9))
+    p_values, labels = rng.random(x.shape[1]) ** 4, cluster_features(x)["r0.7"]
+    leads = sorted(
+        (min(np.flatnonzero(labels == one), key=p_values.__getitem__) for one in set(labels)),
+        key=p_values.__getitem__,
+    )[:most]
+    passing = [k + 1 for k, at in enumerate(leads) if p_values[at] * len(labels) <= 0.1 * (k + 1)]
+    columns, q_values = listed(x, p_values, most)
+    assert list(columns) == leads[: max(passing, default=0)]
+    for rank, q_value in enumerate(q_values):
+        assert len(listed(x, p_values, most, q_value * 1.0001)[0]) > rank
+        assert len(listed(x, p_values, most, q_value * 0.9999)[0]) <= rank
+    assert len(listed(x, p_values * rng.random(len(labels)), most)[0]) >= len(columns)
+
+
+def test_one_strong_module_does_not_let_null_features_in():
+    rng = np.random.default_rng(0)
+    x, shares = blocks([100] + [1] * 100, rng), []
+    for _ in range(200):
+        p_values = 2 * ndtr(-np.abs(rng.standard_normal(200) + 8 * (np.arange(200) < 100)))
+        cut_down = 1 - 1 / (1 + np.sum(bh_q_values(p_values)[100:] <= 0.1))
+        shares.append([np.mean(listed(x, p_values)[0] >= 100), cut_down])
+    ours, cut_down = np.mean(shares, axis=0)
+    assert ours <= 0.1
+    assert cut_down == pytest.approx(0.8, abs=0.1)
