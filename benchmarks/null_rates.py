@@ -14,9 +14,11 @@ from omicsieve.data.cohort.subjects import Cells
 from omicsieve.stats.adjust import bh_q_values
 from omicsieve.stats.clusters import cluster_features
 from omicsieve.stats.enrichment import preranked
-from omicsieve.stats.modules import module_table
 from omicsieve.stats.screening.dcor import dcor_scores
 from omicsieve.stats.screening.dcor_tail import dcor_p_values
+from omicsieve.study.comparison import Comparison
+from omicsieve.study.modules import module_table
+from omicsieve.study.records import GeneSets
 from omicsieve.study.single_features import marginal_tests
 
 LEVEL = 0.1
@@ -57,12 +59,13 @@ def null_runs(values: np.ndarray, n_runs: int, rng: np.random.Generator) -> pd.D
     labels, none = cluster_features(x)["r0.3"], np.empty((len(x), 0))
     sets = {str(label): features[labels == label] for label in np.unique(labels)}
     runs = []
-    for run, kind in enumerate(OUTCOMES * n_runs):
+    for kind in OUTCOMES * n_runs:
         outcome = unrelated_outcome(kind, len(x), rng)
+        cells = Cells(None, outcome, None)
         q_values = {
             "screen": bh_q_values(dcor_p_values(x, outcome, dcor_scores(x, outcome))),
-            "marginal": marginal_tests(fitted, Cells(None, outcome, None))["q_value"],
-            "modules": module_table(features, x, outcome, none, labels, run)["q_value"],
+            "marginal": marginal_tests(fitted, cells)["q_value"],
+            "modules": module_table(Comparison(fitted, cells), GeneSets())["q_value"],
             "preranked": preranked(features, x, outcome, none, sets)["q_value"],
         }
         if kind == "survival":

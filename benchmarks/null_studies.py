@@ -27,7 +27,9 @@ from omicsieve.select.settings import FitSettings
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.clusters import cluster_features
 from omicsieve.stats.group_names import group_names
-from omicsieve.stats.modules import module_table
+from omicsieve.study.comparison import Comparison
+from omicsieve.study.modules import module_table
+from omicsieve.study.records import GeneSets
 from omicsieve.study.single_features import marginal_tests
 
 FDR = 0.1
@@ -56,11 +58,7 @@ def held_out(dataset, methods, repetitions):
 
 
 def lists_anything(prepared):
-    features, outcome, covariates = (
-        prepared.features,
-        prepared.units.outcome,
-        prepared.unit_covariates,
-    )
+    features, outcome = prepared.features, prepared.units.outcome
     x, method = standardise(prepared.unit_x), choose_method({"name": "knockoffs"}).method()
     labels = cluster_features(x)
     names = {name: group_names(name, features, own) for name, own in labels.items()}
@@ -69,7 +67,7 @@ def lists_anything(prepared):
     q_values = {
         "selection": found.q_values,
         "marginal": marginal_tests(prepared).q_value,
-        "modules": module_table(features, x, outcome, covariates, labels["r0.5"], 0).q_value,
+        "modules": module_table(Comparison.of(prepared), GeneSets()).q_value,
     } | {f"groups, {name}": own.q_value for name, own in groups.groupby("resolution")}
     return {name: np.any(own <= FDR) for name, own in q_values.items()}
 

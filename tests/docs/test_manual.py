@@ -41,8 +41,9 @@ def test_the_tutorial(tmp_path):
     pytest.importorskip("SurvSet")
     for block in blocks("docs/tutorial.md", "python", "console"):
         run(*block, tmp_path)
-    marginal = pd.read_parquet(tmp_path / "results/lymphoma/marginal.parquet")
-    assert (marginal["q_value"] <= 0.1).sum() > 100
+    folder = tmp_path / "results/lymphoma"
+    assert len(pd.read_parquet(folder / "shortlist.parquet")) == 20
+    assert list(pd.read_parquet(folder / "splits.parquet")["handling"]) == ["within"]
     assert list(pd.read_csv(tmp_path / "scores.csv")["sample"]) == [f"P{n}" for n in range(5)]
 
 

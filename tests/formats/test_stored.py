@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import omicsieve
+from omicsieve.report.results import StudyResults
 from omicsieve.report.study import write_study_report
 from omicsieve.study.tables import COLUMNS, FORMAT_VERSION
 
@@ -20,16 +21,21 @@ def stored(version, tmp_path):
 
 
 def test_tables_carry_their_version_and_keep_their_columns(stored, version):
-    for name, columns in COLUMNS.items():
-        schema = pq.read_schema(stored / f"{name}.parquet")
+    paths = [path for path in stored.glob("*.parquet") if path.stem != "panel_values"]
+    assert len(paths) >= 11
+    for path in paths:
+        schema, columns = pq.read_schema(path), COLUMNS[path.stem]
         assert schema.metadata[b"omicsieve_format"] == str(version).encode()
-        assert set(schema.names) <= set(columns)
+        opened = StudyResults(stored).table(path.stem)
+        assert set(schema.names) <= set(columns) == set(opened)
+        assert len(opened) == pq.read_metadata(path).num_rows
 
 
 @pytest.mark.slow
-def test_the_report_is_built_again_from_the_tables(stored):
+def test_the_report_is_built_again_from_the_tables(stored, version):
     write_study_report(stored)
-    assert "5 of 32 features" in (stored / "report.html").read_text()
+    finding = {1: "5 of 32 features", 2: "to follow up, of 32 tested within"}[version]
+    assert finding in (stored / "report.html").read_text()
 
 
 def test_the_panel_gives_the_scores_that_it_gave(stored):

@@ -67,14 +67,19 @@ def write_study(folder, outcome="binary", *, n_features=300, n_selected=N_STRONG
     )
     samples = pd.DataFrame({"sample": [f"S{i}" for i in range(N_SAMPLES)]})
     samples["outcome"] = labels.astype(str)
-    marginal["from_prior"] = False
+    marginal = marginal.assign(from_prior=False, shrunk_effect=0.8 * marginal["effect"])
     tables = {
+        "shortlist": _shortlist(marginal, n_selected),
+        "samples": samples.assign(cloud=1, position=np.nan, distance=1.0, outlier=False),
         "marginal": marginal,
         "selection": pd.concat([_selection(marginal, *each, rng) for each in methods.items()]),
         "groups": _groups(features),
         "modules": pd.DataFrame(
             {"module": ["M1", "M2"], "features": [features[:20], features[20:50]]}
-        ).assign(lead_feature=features[[0, 20]], statistic=[5, 1], **_tests([0.002, 0.4])),
+        )
+        .assign(lead_feature=features[[0, 20]], statistic=[5, 1], **_tests([0.002, 0.4]))
+        .assign(name=[text or "HALLMARK_HYPOXIA", ""], loadings=[[0.7] * 20, [0.6] * 30])
+        .assign(direction="higher", contrast=marginal["contrast"], effect=0.5, share=[0.9, 0.1]),
         "evaluation": _evaluation(methods, rng),
         "enrichment": _enrichment(features, text),
         "overview": samples.assign(
@@ -113,6 +118,25 @@ def edit_table(folder, name, edit):
 
 def _tests(q_values):
     return {"p_value": np.divide(q_values, 2), "q_value": q_values, "guarantee": "marginal_fdr"}
+
+
+def _shortlist(marginal, n_selected):
+    """It lacks the last two of the strong features, which stand in for the first."""
+    table = marginal.head(N_STRONG - 2)
+    rank, shrunk = np.arange(1, len(table) + 1), table["shrunk_effect"]
+    return table.assign(
+        rank=rank,
+        direction=np.where(shrunk > 0, "higher", "lower"),
+        evidence=np.where(rank <= n_selected, "needed", "associated"),
+        shrunk_low=shrunk - 0.3,
+        shrunk_high=shrunk + 0.3,
+        shrunk_difference=0.8 * table["difference"],
+        replication_chance=1 - rank / 30,
+        samples_needed=30.0 * rank,
+        module="M1",
+        stand_ins=[list(marginal["feature"][len(table) : N_STRONG]), *[[]] * (len(table) - 1)],
+        needs_outliers=False,
+    )
 
 
 def _selection(marginal, method, n_selected, rng):
@@ -204,6 +228,7 @@ def _write_facts(folder, outcome, classes, n_features, methods, panel, text):
         study=text or folder.name,
         fdr=0.1,
         repetitions=N_SPLITS,
+        shortlist_size=20,
         cohort={
             "outcome": outcome,
             "n_samples": N_SAMPLES,
@@ -242,7 +267,7 @@ def _write_facts(folder, outcome, classes, n_features, methods, panel, text):
     )
     (folder / "summary.json").write_text(summary.model_dump_json(), encoding="utf-8")
     provenance = {
-        "format_version": 1,
+        "format_version": 2,
         "omicsieve": "0.1.0",
         "seed": 7,
         "config": {

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from omicsieve.report.answers import answers, finding
+from omicsieve.report.answers import list_finding, method_answers, prediction, signal
 from omicsieve.report.results import StudyResults
 from omicsieve.report.terminal import findings
 from omicsieve.report.wording import joined, level_needed
@@ -14,7 +14,8 @@ from tests.report.studies import edit_summary, edit_table, write_study
 
 def headline(folder):
     results = StudyResults(folder)
-    return [finding(results), *(" ".join([one.verdict, *one.details]) for one in answers(results))]
+    cards = [*method_answers(results), signal(results), prediction(results)]
+    return [list_finding(results), *(" ".join([one.verdict, *one.details]) for one in cards)]
 
 
 def said(folder):
@@ -56,7 +57,7 @@ def test_an_empty_list_says_why_names_the_near_misses_and_leads_on(tmp_path):
     assert lines[0].startswith("Nothing selected")
     assert "Many features carry the same signal" in lines[1]
     assert "GENE0, GENE1 and GENE2 would be listed at 26%" in text
-    assert "Signal shows in groups, single tests, modules and gene sets" in text
+    assert "Signal shows in modules, single tests, groups and gene sets" in text
     assert "The panel is built from a ranking" in text
 
 
@@ -141,13 +142,14 @@ def test_a_run_ends_with_a_few_lines_a_study(results_folder, empty_study, awkwar
     studies = [empty_study.name, awkward_study.name, "unfinished"]
     empty, listed = findings(results_folder, studies, []).strip().split("\n\n")[:2]
     assert empty.splitlines() == [
-        f"{studies[0]}: Nothing selected among 300 features at a false discovery rate of 10%.",
-        "  Many features share the signal. Signal shows in groups, single tests, modules "
-        "and gene sets.",
+        f"{studies[0]}: 10 features to follow up, of 300 tested, at a false discovery rate of 10%.",
+        "  Higher in case: GENE0, GENE2, GENE4, GENE6 and GENE8.",
+        "  Lower in case: GENE1, GENE3, GENE5, GENE7 and GENE9.",
+        "  About 8 of 10 should replicate in a cohort like this one.",
         "  Calibration passed. A panel of 12 features has a held-out AUC of 0.84.",
         f"  Report: {empty_study / 'report.html'}",
     ]
-    assert len(listed.splitlines()) == 5
+    assert len(listed.splitlines()) == 7
     assert "1 warning" in listed
 
 

@@ -104,8 +104,8 @@ def test_a_page_that_travels_alone_still_saves_its_plots(page, awkward_study, tm
 def test_the_index_sums_up_and_links_each_study(page, results_folder, empty_study, awkward_study):
     write_index(results_folder, [empty_study.name, awkward_study.name])
     visit(page, results_folder)
-    assert "Nothing selected" in page.locator("#study-1").text_content()
-    assert "12 of 300 features selected" in page.locator("#study-2").text_content()
+    assert "10 features to follow up" in page.locator("#study-1").text_content()
+    assert "Calibration passed" in page.locator("#study-2").text_content()
     page.get_by_role("link", name="Open the report").first.click()
     page.wait_for_url("**/*50%25/report.html")
     assert page.locator("h1").text_content() == empty_study.name

@@ -60,7 +60,7 @@ def test_a_ranking_is_given_no_knockoffs_screen_or_guarantee(tmp_path):
     provenance = json.loads((tmp_path / "provenance.json").read_text())
     provenance["config"]["methods"] = [choose_method({"name": "lasso"}).model_dump()]
     (tmp_path / "provenance.json").write_text(json.dumps(provenance))
-    text = methods_paragraphs(StudyResults(tmp_path))[0]
+    text = methods_paragraphs(StudyResults(tmp_path))[1]
     assert "by the lasso (Tibshirani, 1996) with a cross-validated penalty." in text
     assert "no control of false discoveries" in text
     assert not re.search("(?i)knockoff|screen|10%", text)

@@ -17,7 +17,7 @@ from tests.report.studies import AWKWARD, edit_summary, edit_table, write_study
 PRIOR = "From a prior"
 COMMON = {"scores", "list_size", "frequency", "agreement", "groups", "volcano", "forest"}
 COMMON |= {"overrepresentation", "preranked", "performance", "heat_map", "calibration"}
-COMMON |= {"samples_by_outcome", "samples_by_batch"}
+COMMON |= {"samples_by_outcome", "samples_by_batch", "shortlist"}
 
 
 def page_text(folder):
@@ -106,6 +106,7 @@ def test_the_same_results_give_the_same_bytes(tmp_path, empty_study):
 def test_users_text_appears_as_typed_in_plots(awkward_study):
     for name in ("frequency", "agreement", "forest", "heat_map"):
         assert set(AWKWARD) <= set(labels(awkward_study, name)), name
+    assert set(AWKWARD[:10]) <= set(labels(awkward_study, "shortlist"))
     assert f"{AWKWARD[0]} 1" in labels(awkward_study, "samples_by_batch")
     assert AWKWARD[0] in labels(awkward_study, "preranked")
     assert figures(awkward_study) == COMMON

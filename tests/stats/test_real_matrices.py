@@ -4,14 +4,18 @@ import rdata
 from scipy.sparse import csc_array
 from scipy.stats import binom
 
+from benchmarks.cohorts import real_cohort
 from benchmarks.null_rates import LEVEL, MATRICES, null_runs, raw_matrix
 from omicsieve.core.outcome import as_outcome
 from omicsieve.data.read.gene_sets import read_gene_sets
+from omicsieve.select.dataset import Dataset
+from omicsieve.select.settings import FitSettings
 from omicsieve.stats.adjust import standardise
-from omicsieve.stats.clusters import cluster_features
 from omicsieve.stats.enrichment import preranked
 from omicsieve.stats.marginal import marginal_table
-from omicsieve.stats.modules import module_table
+from omicsieve.study.comparison import Comparison
+from omicsieve.study.modules import module_table
+from omicsieve.study.records import GeneSets
 
 
 @pytest.mark.slow
@@ -37,7 +41,13 @@ def test_the_interferon_response_shows(shared_data):
     assert all("INTERFERON" in name for name in best.gene_set)
     assert np.all((best.effect > 0) & (best.q_value < 1e-6))
     assert "ISG15" in marginal_table(genes, x, outcome, donor).nlargest(3, "effect").feature.values
-    modules = module_table(genes, x, outcome, donor, cluster_features(x)["r0.5"], seed=0)
-    strongest = modules.loc[modules.statistic.idxmax()]
+
+    prepared = Dataset(real_cohort(shared_data, "kang-ifnb"), FitSettings()).whole()
+    modules = module_table(
+        Comparison.of(prepared),
+        GeneSets(libraries={"hallmarks": {name: list(genes) for name, genes in hallmarks.items()}}),
+    )
+    strongest = modules.loc[modules.share.idxmax()]
     assert "ISG15" in strongest.features
+    assert "INTERFERON" in strongest["name"]
     assert strongest.q_value < 0.01

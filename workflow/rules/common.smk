@@ -35,10 +35,13 @@ PREFIX = Path(workflow.modifier.path_modifier.modify("results")).parent
 THIS_RUN = f"{STATE}/runs/{uuid4().hex}"
 OUTDATED = f"{THIS_RUN}/outdated"
 COLLECTED = (
+    "shortlist.parquet",
     "selection.parquet",
     "groups.parquet",
     "marginal.parquet",
     "modules.parquet",
+    "splits.parquet",
+    "samples.parquet",
     "cox.parquet",
     "evaluation.parquet",
     "calibration.parquet",

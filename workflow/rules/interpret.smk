@@ -1,13 +1,16 @@
-# Features one at a time, Cox models, modules and enrichment, and the joined tables.
+# The shortlist, features one at a time, Cox models, modules and enrichment, and the joined tables.
 
 
 rule test_associations:
     input:
         unpack(step_inputs),
     output:
+        shortlist="results/{study}/steps/{key}/shortlist.parquet",
         marginal="results/{study}/steps/{key}/marginal.parquet",
         cox="results/{study}/steps/{key}/cox.parquet",
         modules="results/{study}/steps/{key}/modules.parquet",
+        splits="results/{study}/steps/{key}/splits.parquet",
+        samples="results/{study}/steps/{key}/samples.parquet",
         overview="results/{study}/steps/{key}/overview.parquet",
         enrichment="results/{study}/steps/{key}/enrichment.parquet",
     log:

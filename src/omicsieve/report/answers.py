@@ -1,8 +1,9 @@
 """The first screen: what a study found and how far to trust it, in plain words."""
 
-import numpy as np
 import pandas as pd
 
+from omicsieve.report import sample_findings, shortlist
+from omicsieve.report.directions import by_direction, direction_words
 from omicsieve.report.page import Answer, Tone
 from omicsieve.report.performance import all_features, performance
 from omicsieve.report.results import StudyResults
@@ -10,7 +11,6 @@ from omicsieve.report.wording import (
     COMBINED,
     MODELS,
     calibration_runs,
-    class_name,
     counted,
     finest_first,
     joined,
@@ -33,6 +33,11 @@ _FEWEST_TO_MEASURE = 5
 
 
 def finding(results: StudyResults) -> str:
+    return shortlist.finding(results) if results.has_shortlist else list_finding(results)
+
+
+def list_finding(results: StudyResults) -> str:
+    """Sum up the main method's list, which is all that results of format 1 have."""
     level = percent(results.summary.fdr)
     if not results.summary.methods:
         n_hits, n_tested = len(results.hits("marginal")), len(results.table("marginal"))
@@ -54,16 +59,17 @@ def finding(results: StudyResults) -> str:
 
 
 def answers(results: StudyResults) -> list[Answer]:
+    if not results.has_shortlist:
+        return [*method_answers(results), signal(results), prediction(results)]
+    found = [*shortlist.answers(results), signal(results), *sample_findings.answers(results)]
+    return [*found, prediction(results)]
+
+
+def method_answers(results: StudyResults) -> list[Answer]:
     if not results.summary.methods:
-        return [signal(results), prediction(results)]
-    return [
-        outcome(results),
-        *([] if results.main.n_selected else [_near_misses(results)]),
-        signal(results),
-        _guarantee(results),
-        calibration(results),
-        prediction(results),
-    ]
+        return []
+    near_misses = [] if results.main.n_selected else [_near_misses(results)]
+    return [outcome(results), *near_misses, _guarantee(results), calibration(results)]
 
 
 def outcome(results: StudyResults) -> Answer:
@@ -74,34 +80,10 @@ def _list(results: StudyResults) -> Answer:
     table = results.of_method("selection", results.main)
     listed = table[table["selected"]].sort_values("score", ascending=False, kind="stable")
     names = [results.label(feature) for feature in listed["feature"]]
-    effects = listed.set_index("feature")["effect"]
-    higher, lower = directions(results)
-    kinds = pd.Series(np.where(effects > 0, higher, lower), effects.index)
-    if results.summary.cohort.outcome == "multiclass":
-        contrasts = results.table("marginal").set_index("feature")["contrast"]
-        classes = contrasts[effects.index].str.removesuffix(" vs rest").map(class_name)
-        kinds = np.where(effects > 0, "Higher in ", "Lower in ") + classes
-    kinds = kinds[effects.notna()]
-    limit = max(2, 16 // max(kinds.nunique(), 1))
-    details = [
-        f"{kind}: {joined(map(results.label, members.index), limit)}."
-        for kind, members in kinds.groupby(kinds, sort=False)
-    ][:6]
+    contrasts = results.table("marginal").set_index("feature")["contrast"]
+    details = by_direction(results, listed.assign(contrast=listed["feature"].map(contrasts)))
     verdict = f"Led by {joined(names[:3])}" if len(names) > 3 else joined(names)
     return Answer("What was found", verdict, details + _other_methods(results), "features")
-
-
-def directions(results: StudyResults) -> tuple[str, str]:
-    """Say what a positive and a negative effect mean."""
-    cohort = results.summary.cohort
-    if cohort.outcome == "binary":
-        positive = class_name(list(cohort.classes)[-1])
-        return f"Higher in {positive}", f"Lower in {positive}"
-    if cohort.outcome == "survival":
-        return "Higher with earlier events", "Higher with later events"
-    if cohort.outcome == "continuous":
-        return "Rising with the outcome", "Falling with the outcome"
-    return "Higher in its class", "Lower in its class"
 
 
 def _other_methods(results: StudyResults) -> list[str]:
@@ -144,27 +126,39 @@ def _near_misses(results: StudyResults) -> Answer:
 def signal(results: StudyResults) -> Answer:
     """Lead on to the groups, marginal tests, modules and gene sets."""
     found: dict[str, tuple[str, str]] = {}
+    if len(hits := results.hits("modules")):
+        found["modules"] = "modules", _modules(results, hits)
+    if len(hits := results.hits("marginal")):
+        text = f"Tested one at a time: {counted(len(hits), 'feature')}"
+        if results.table("shortlist").empty:
+            text += f", led by {joined(map(results.label, hits['feature'][:3]))}"
+        text += "."
+        found["single tests"] = "associations", text
     if groups := _selected_groups(results):
         found["groups"] = "groups", groups
-    if len(hits := results.hits("marginal")):
-        leaders = joined(map(results.label, hits["feature"][:3]))
-        text = f"Tested one at a time: {counted(len(hits), 'feature')}, led by {leaders}."
-        found["single tests"] = "associations", text
-    if len(hits := results.hits("modules")):
-        leaders = joined(map(results.label, hits["lead_feature"][:3]))
-        found["modules"] = "associations", f"Co-varying modules: {len(hits):,}, around {leaders}."
     if len(sets := results.hits("enrichment")["gene_set"].unique()):
         found["gene sets"] = "enrichment", f"Gene sets: {len(sets):,}, led by {joined(sets[:2])}."
-    question = "What else carries signal" if results.summary.methods else "What carries signal"
+    question = "What the signals are"
     if not found:
         names = {"groups": "group", "marginal": "single feature", "modules": "module"}
         names["enrichment"] = "gene set"
         tested = [noun for name, noun in names.items() if len(results.table(name))]
         details = [f"Each {joined(tested)} was also tested."] if tested else []
-        verdict = f"Nothing else passes at {percent(results.summary.fdr)}"
+        verdict = f"No other test passes at {percent(results.summary.fdr)}"
         return Answer(question, verdict, details, "associations")
     sections, details = map(list, zip(*found.values(), strict=True))
     return Answer(question, f"Signal shows in {joined(found)}", details, sections[0])
+
+
+def _modules(results: StudyResults, hits: pd.DataFrame) -> str:
+    hits = hits.sort_values("share", ascending=False, kind="stable")
+    ways = direction_words(results, hits)
+    described = [
+        f"{row.name or 'the one'} around {results.label(row.lead_feature)} "
+        f"({counted(len(row.features), 'feature')}{way and ', ' + way[0].lower() + way[1:]})"
+        for row, way in zip(hits.fillna({"name": ""}).itertuples(), ways, strict=True)
+    ]
+    return f"{counted(len(hits), 'module')} of features that vary together: {joined(described, 2)}."
 
 
 def _selected_groups(results: StudyResults) -> str:

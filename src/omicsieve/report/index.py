@@ -3,7 +3,9 @@
 from pathlib import Path
 from urllib.parse import quote
 
+from omicsieve.report import sample_findings
 from omicsieve.report.answers import calibration, finding, prediction, signal
+from omicsieve.report.directions import by_direction
 from omicsieve.report.page import Answer, Link, Page, Section, write_page
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import cohort_line
@@ -29,7 +31,8 @@ def _section(folder: Path, number: int) -> Section:
 
 def _summed_up(results: StudyResults) -> tuple[list[str], list[Answer]]:
     cohort = results.summary.cohort
-    found = Answer("What was found", finding(results), [signal(results).verdict + "."], "summary")
+    details = by_direction(results, results.table("shortlist")) or [f"{signal(results).verdict}."]
+    found = Answer("What was found", finding(results), details, "summary")
     paragraphs = [cohort_line(cohort), *(f"Warning: {text}" for text in cohort.warnings)]
     checks = [calibration(results)] if results.summary.methods else []
-    return paragraphs, [found, *checks, prediction(results)]
+    return paragraphs, [found, *sample_findings.answers(results), *checks, prediction(results)]

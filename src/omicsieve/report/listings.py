@@ -1,7 +1,9 @@
 """The result tables as the page shows them: plain headers, and symbols beside features."""
 
+import numpy as np
 import pandas as pd
 
+from omicsieve.report.directions import direction_words
 from omicsieve.report.performance import list_names, performance
 from omicsieve.report.results import StudyResults
 from omicsieve.report.table import Table, make_table
@@ -14,7 +16,9 @@ from omicsieve.report.wording import (
     class_name,
     counted,
     difference_unit,
+    independent_noun,
     metric_name,
+    percents,
     resolution_name,
     sentence,
 )
@@ -40,6 +44,12 @@ _HEADERS = {
     "r2": "R²",
     "rmse": "RMSE",
     "from_prior": "From a prior",
+    "shrunk_effect": "Likely effect",
+    "shrunk_low": "95% low",
+    "shrunk_high": "95% high",
+    "shrunk_difference": "Likely difference",
+    "replication_chance": "Replicates",
+    "samples_needed": "Samples needed",
 }
 _WORDS = {"guarantee": GUARANTEES, "model": MODELS, "scenario": SCENARIOS, "analysis": ANALYSES}
 _BY_CLASS = ("mean", "detected")
@@ -100,6 +110,51 @@ def _effect_note(results: StudyResults) -> str:
     return f"Effect: {sentence(results.summary.effect_unit)}"
 
 
+def shortlist(results: StudyResults) -> Table:
+    table, cohort = results.table("shortlist"), results.summary.cohort
+    table = table.assign(direction=direction_words(results, table))
+    sizes = "shrunk_effect shrunk_low shrunk_high effect"
+    unit, headers = _effect_note(results), dict[str, str]()
+    if cohort.outcome == "survival":
+        table = table.assign(**{size: np.exp(table[size]) for size in sizes.split()})
+        unit = "Ratios are hazard ratios, per standard deviation of the feature."
+        headers = {"Likely effect": "Likely ratio"}
+    elif cohort.outcome != "continuous":
+        sizes += " shrunk_difference"
+        unit += f" Likely difference: the same, {difference_unit(cohort)}."
+    table = table.assign(
+        replication_chance=percents(table["replication_chance"]),
+        samples_needed=table["samples_needed"].astype("Int64"),
+        needs_outliers=np.where(table["needs_outliers"], "yes", ""),
+    )
+    columns = f"rank feature symbol direction evidence replication_chance {sizes} q_value"
+    frame = _shown(results, table, f"{columns} samples_needed module needs_outliers stand_ins")
+    headers["Samples needed"] = f"{independent_noun(cohort).capitalize()}s needed"
+    frame = frame.rename(columns={"Effect": "Observed"} | headers)
+    note = (
+        f"{unit} The best features look stronger than they are, so the likely effect is shrunk. "
+        "Replicates: the chance of the same direction and p < 0.05 in a cohort like this one. "
+        f"The {independent_noun(cohort)}s needed raise it to 80%. A stand-in follows its "
+        "feature closely, and could be measured instead."
+    )
+    return _table("shortlist", "The shortlist", frame, note)
+
+
+def other_hits(results: StudyResults) -> Table:
+    table = _with_contrast(results, results.other_hits)
+    frame = _shown(results, table, f"feature symbol q_value effect {_contrast(results)} guarantee")
+    title = f"Also selected by {results.main.method}" if len(table) else ""
+    note = "These are another method's hits, and no part of the shortlist or of its guarantee."
+    return _table("other-hits", title, frame, note, _effect_note(results))
+
+
+def outliers(results: StudyResults) -> Table:
+    table = results.table("samples").query("outlier").sort_values("distance", ascending=False)
+    note = "Distance: how many times as far as usual a sample lies from the others of its kind."
+    frame = _shown(results, table, "sample outcome distance")
+    return _table("outliers", "Outlying samples", frame, note, megabytes=0.2)
+
+
 def selection(results: StudyResults) -> Table:
     table = results.with_evidence("selection").sort_values(
         "selected", ascending=False, kind="stable"
@@ -130,8 +185,7 @@ def marginal(results: StudyResults) -> Table:
     table, cohort = results.table("marginal"), results.summary.cohort
     sizes, notes = "effect ci_low ci_high", [_effect_note(results)]
     headers: dict[str, str] = {}
-    # Results of earlier releases lack the classes' columns.
-    if "class_mean" in table and table["class_mean"].notna().any():
+    if table["class_mean"].notna().any():
         sizes = "effect difference difference_low difference_high class_mean rest_mean"
         notes.append(
             f"Difference: the same {difference_unit(cohort)}, with its interval. It and the means "
@@ -149,9 +203,16 @@ def marginal(results: StudyResults) -> Table:
 
 
 def modules(results: StudyResults) -> Table:
-    columns = "module lead_feature size statistic p_value q_value features guarantee"
-    frame = _shown(results, _sized(results.table("modules")), columns)
+    table = _sized(results.table("modules"))
+    table = table.assign(direction=direction_words(results, table), share=percents(table["share"]))
+    columns = "module name lead_feature size direction share statistic p_value q_value features"
+    frame = _shown(results, table, f"{columns} guarantee")
     note = "A module's features rise and fall together; they are grouped without the outcome."
+    if results.has_shortlist:
+        note += (
+            " Its direction is that of its lead. Its share is of what all modules explain of the "
+            "outcome together."
+        )
     return _table("modules", "Modules", frame, note, _MEMBERS_NOTE)
 
 
@@ -251,19 +312,21 @@ def inputs(results: StudyResults) -> Table:
 
 def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
     """Return the main tables with their stored column names and full precision."""
-    sheets = {
+    sheets = {"shortlist": results.table("shortlist")} if results.has_shortlist else {}
+    sheets |= {
         "selection": results.with_evidence("selection"),
         "groups": results.with_evidence("groups"),
         "marginal": results.table("marginal"),
     }
     optional = {
-        "modules": results.table("modules"),
+        "modules": results.table("modules").drop(columns="loadings"),
         "panel": panel_members(results),
         "performance": performance(results),
         "validation": results.table("validation"),
         "cox": results.table("cox"),
         "enrichment": results.table("enrichment"),
         "calibration": calibration_summary(results),
+        "samples": results.table("samples"),
     }
     sheets |= {name: frame for name, frame in optional.items() if len(frame)}
     if marked := results.from_prior("marginal"):

@@ -1,6 +1,7 @@
 """A methods section for a manuscript, which mentions only what this run did."""
 
 from omicsieve.core.terms import Scale
+from omicsieve.report import sample_findings, shortlist
 from omicsieve.report.performance import all_features, performance
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import (
@@ -35,6 +36,12 @@ _CAVEATS = {
     "ranking": "This list is a ranking, with no control of false discoveries.",
     "approximate": "This level is nominal, and not guaranteed.",
 }
+_MODULES = {
+    True: "Modules were learned without the outcome, from principal components turned by varimax "
+    "(Kaiser, 1958), and each had to be associated both alone and given the others.",
+    False: "Modules of correlated features were tested by permutation, through their first "
+    "principal component.",
+}
 _CONTROLS = {
     "random_panel": "a random panel of the same size",
     "random": "a random list of the same size",
@@ -47,6 +54,11 @@ def methods_paragraphs(results: StudyResults) -> list[str]:
         [
             _cohort(results),
             *_preprocessing(results),
+            *sample_findings.methods_sentences(results),
+            *_marginal(results),
+            *shortlist.methods_sentences(results),
+        ],
+        [
             *(_method(results, m) for m in results.summary.methods),
             *_screen(results),
         ],
@@ -149,8 +161,7 @@ def _calibration(results: StudyResults) -> list[str]:
 def _tests(results: StudyResults) -> list[str]:
     analyses = set(results.table("enrichment")["analysis"])
     sentences = {
-        "Modules of correlated features were tested by permutation, through their first "
-        "principal component.": len(results.table("modules")),
+        _MODULES[results.has_shortlist]: len(results.table("modules")),
         "Hazard ratios come from one Cox model per feature (Cox, 1972); for features chosen on "
         "these samples they are descriptive.": len(results.table("cox")),
         "Over-representation of gene sets in a list was tested by the hypergeometric "
@@ -158,18 +169,18 @@ def _tests(results: StudyResults) -> list[str]:
         "A shift of a gene set in the ranking of all features had to stand out both against "
         "reshuffled outcomes and against random sets of its size.": "preranked" in analyses,
     }
-    return [*_marginal(results), *(text for text, applies in sentences.items() if applies)]
+    return [text for text, applies in sentences.items() if applies]
 
 
 def _marginal(results: StudyResults) -> list[str]:
     table = results.table("marginal")
     if table.empty:
         return []
-    # Results of earlier releases do not name their test.
-    tests = [own.split(", ") for own in table["test"].dropna()] if "test" in table else []
+    # Results of format 1 do not name their test.
+    tests = [own.split(", ") for own in table["test"].dropna()]
     by = f" by {_model_words(tests[0][0])}" if tests else ""
     sentences = [
-        f"Each feature was also tested alone{by}, with false discovery rate adjustment (Benjamini "
+        f"Each feature was tested alone{by}, with false discovery rate adjustment (Benjamini "
         "and Hochberg, 1995)."
     ]
     if n_scored := sum("score" in own for own in tests):

@@ -19,6 +19,11 @@ REFERENCES = {
     "procedure: multiple simultaneous knockoffs and entropy maximization. AISTATS.",
     "Guyon et al., 2002": "Guyon I, Weston J, Barnhill S, Vapnik V (2002). Gene selection for "
     "cancer classification using support vector machines. Machine Learning 46, 389–422.",
+    "Kaiser, 1958": "Kaiser HF (1958). The varimax criterion for analytic rotation in factor "
+    "analysis. Psychometrika 23, 187–200.",
+    "Katsevich et al., 2023": "Katsevich E, Sabatti C, Bogomolov M (2023). Filtering the rejection "
+    "set while preserving false discovery rate control. Journal of the American Statistical "
+    "Association 118, 165–176.",
     "Kong and Yu, 2018": "Kong Y, Yu T (2018). A graph-embedded deep feedforward network for "
     "disease outcome classification and feature selection using gene expression data. "
     "Bioinformatics 34, 3727–3737.",
@@ -50,6 +55,8 @@ REFERENCES = {
     "statistics via the masked likelihood ratio. arXiv:2212.08766.",
     "Spector and Janson, 2022": "Spector A, Janson L (2022). Powerful knockoffs via minimizing "
     "reconstructability. Annals of Statistics 50, 252–276.",
+    "Stephens, 2017": "Stephens M (2017). False discovery rates: a new deal. Biostatistics 18, "
+    "275–294.",
     "Székely et al., 2007": "Székely GJ, Rizzo ML, Bakirov NK (2007). Measuring and testing "
     "dependence by correlation of distances. Annals of Statistics 35, 2769–2794.",
     "Tibshirani, 1996": "Tibshirani R (1996). Regression shrinkage and selection via the lasso. "

@@ -10,6 +10,7 @@ import pandas as pd
 from omicsieve.core.files import read_json
 from omicsieve.study.results import Results
 from omicsieve.study.summary import MethodSummary, StudySummary
+from omicsieve.study.tables import read_format_1
 
 
 class StudyResults:
@@ -20,15 +21,22 @@ class StudyResults:
         self.summary = read_json(StudySummary, folder / "summary.json")
         self._tables: dict[str, pd.DataFrame] = {}
 
+    @property
+    def has_shortlist(self) -> bool:
+        """Whether one was made, even an empty one. Results of format 1 have none."""
+        return self.summary.shortlist_size is not None
+
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
-            self._tables[name] = _strongest_first(pd.read_parquet(self.folder / f"{name}.parquet"))
+            path = self.folder / f"{name}.parquet"
+            table = pd.read_parquet(path) if self.has_shortlist else read_format_1(path)
+            self._tables[name] = _strongest_first(table)
         return self._tables[name]
 
     def from_prior(self, name: str) -> set[str]:
         """Return the features whose effect in `cox` or `marginal` has no finite estimate."""
         table = self.table(name)
-        return set(table.loc[table["from_prior"], "feature"]) if "from_prior" in table else set()
+        return set(table.loc[table["from_prior"], "feature"])
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
@@ -41,6 +49,13 @@ class StudyResults:
     def of_method(self, name: str, method: MethodSummary) -> pd.DataFrame:
         table = self.table(name)
         return table[table["method"] == method.method]
+
+    @property
+    def other_hits(self) -> pd.DataFrame:
+        """What the main method selected beyond the shortlist."""
+        table = self.table("selection")
+        table = self.of_method("selection", self.main) if self.summary.methods else table
+        return table[table["selected"] & ~table["feature"].isin(self.table("shortlist")["feature"])]
 
     def with_evidence(self, name: str) -> pd.DataFrame:
         """Return the features or groups with a positive score or a frequency, method by method."""
@@ -86,7 +101,7 @@ class UnwrittenResults(StudyResults):
 
 
 def _strongest_first(table: pd.DataFrame) -> pd.DataFrame:
-    ascending = {"selected": False, "q_value": True, "p_value": True, "score": False}
+    ascending = {"rank": True, "selected": False, "q_value": True, "p_value": True, "score": False}
     keys = [key for key in ascending if key in table]
     if not keys:
         return table

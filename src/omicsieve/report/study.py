@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from omicsieve.report import listings
-from omicsieve.report.answers import answers, calibration, finding
+from omicsieve.report import listings, sample_findings, shortlist
+from omicsieve.report.answers import answers, calibration, finding, list_finding, method_answers
 from omicsieve.report.deepfeature import section as deepfeature
 from omicsieve.report.methods_text import methods_paragraphs
 from omicsieve.report.page import Link, Page, Section, write_page
@@ -16,6 +16,8 @@ from omicsieve.report.workbook import write_workbook
 
 # A rebuild removes outdated figures by these names, and leaves the user's own files alone.
 PLOT_NAMES = (
+    "shortlist",
+    "split",
     "scores",
     "list_size",
     "frequency",
@@ -40,8 +42,8 @@ PLOT_NAMES = (
 def write_study_report(folder: Path) -> None:
     """Write `report.html`, `figures/` and `tables.xlsx` from the results in a study's folder."""
     results = StudyResults(folder)
-    builders = [_features, _groups, _associations, _survival, _enrichment, _prediction]
-    builders += [deepfeature.section, _calibration, _samples, _methods]
+    builders = [_shortlist, _modules, _associations, _survival, _enrichment, _prediction]
+    builders += [_features, _groups, deepfeature.section, _calibration, _samples, _methods]
     with plot_style():
         sections = [section for build in builders if (section := build(results))]
     sheets = listings.workbook_sheets(results) | deepfeature.workbook_sheets(results)
@@ -67,6 +69,24 @@ def _passing(number: int, noun: str, results: StudyResults) -> str:
     return f"{subject} {verb} at {percent(results.summary.fdr)}."
 
 
+def _shortlist(results: StudyResults) -> Section | None:
+    if results.table("shortlist").empty:
+        return None
+    return Section(
+        "shortlist",
+        "Shortlist",
+        [shortlist.evidence_note(results)],
+        tables=[listings.shortlist(results), listings.other_hits(results)],
+    )
+
+
+def _modules(results: StudyResults) -> Section | None:
+    if results.table("modules").empty:
+        return None
+    text = f"What are the signals? {_passing(len(results.hits('modules')), 'module', results)}"
+    return Section("modules", "Modules", [text], tables=[listings.modules(results)])
+
+
 def _features(results: StudyResults) -> Section | None:
     if not results.summary.methods:
         return None
@@ -90,8 +110,9 @@ def _features(results: StudyResults) -> Section | None:
         question = f"Which features does “{results.main.method}” rank highest?"
     return Section(
         "features",
-        "Features",
-        [question],
+        "Selection",
+        [question, list_finding(results)] if results.has_shortlist else [question],
+        answers=method_answers(results) if results.has_shortlist else [],
         notes=notes,
         plots=[
             *selection.scores(results),
@@ -126,14 +147,18 @@ def _associations(results: StudyResults) -> Section:
         "Which features differ with the outcome, each tested alone? A hit here may only follow "
         f"another feature. {_passing(len(results.hits('marginal')), 'feature', results)}"
     )
-    if len(results.table("modules")):
-        text += f" {_passing(len(results.hits('modules')), 'module', results)}"
+    if sample_findings.is_within_clouds(results):
+        text += " The tests hold within the clouds of samples."
     return Section(
         "associations",
         "One at a time",
         [text],
-        plots=[*associations.volcano(results), *associations.effects(results)],
-        tables=[listings.marginal(results), listings.modules(results)],
+        plots=[
+            *associations.shortlist(results),
+            *associations.volcano(results),
+            *associations.effects(results),
+        ],
+        tables=[listings.marginal(results)],
     )
 
 
@@ -202,8 +227,8 @@ def _samples(results: StudyResults) -> Section:
         "samples",
         "Samples",
         notes=[*results.summary.cohort.notes, *results.summary.notes],
-        plots=[*samples.overview(results)],
-        tables=[listings.left_out(results)],
+        plots=[*samples.split(results), *samples.overview(results)],
+        tables=[listings.outliers(results), listings.left_out(results)],
     )
 
 

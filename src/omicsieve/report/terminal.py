@@ -3,7 +3,9 @@
 from pathlib import Path
 from textwrap import shorten
 
-from omicsieve.report.answers import calibration, finding, outcome, prediction, signal
+from omicsieve.report import sample_findings, shortlist
+from omicsieve.report.answers import calibration, finding, prediction, signal
+from omicsieve.report.directions import by_direction
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import counted, sentence
 
@@ -25,12 +27,11 @@ def findings(results: Path, studies: list[str], other_files: list[str]) -> str:
 
 
 def summary_lines(results: StudyResults) -> list[str]:
-    found, checks = [signal(results)], [prediction(results)]
-    if results.summary.methods:
-        found = [outcome(results), *([] if results.main.n_selected else found)]
-        checks.insert(0, calibration(results))
-    verdicts = (" ".join(sentence(one.verdict) for one in line) for line in (found, checks))
-    lines = [finding(results), *verdicts]
+    lines = [finding(results), *by_direction(results, results.table("shortlist"))[:2]]
+    found = [*shortlist.answers(results)[1:], *sample_findings.answers(results)]
+    lines += [sentence(one.verdict) for one in found or [signal(results)]]
+    checks = [calibration(results)] if results.summary.methods else []
+    lines.append(" ".join(sentence(one.verdict) for one in [*checks, prediction(results)]))
     if warnings := results.summary.cohort.warnings:
         lines.append(f"The report has {counted(len(warnings), 'warning')}. {warnings[0]}")
     return lines

@@ -29,6 +29,19 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
+def chance(share: float) -> str:
+    """Round to a whole percent, but promise no certainty."""
+    return "over 99%" if share > 0.99 else f"{share:.0%}"
+
+
+def percents(shares: Iterable[float]) -> list[str]:
+    return ["" if math.isnan(share) else f"{min(share, 0.99):.0%}" for share in shares]
+
+
+def independent_noun(cohort: CohortSummary) -> str:
+    return "sample" if cohort.n_subjects in (None, cohort.n_samples) else "subject"
+
+
 def level_needed(q_value: float) -> str:
     """Round a q-value up, so that the level shown does list the feature."""
     return f"{math.ceil(round(100 * q_value, 6))}%"

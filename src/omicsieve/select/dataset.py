@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -18,6 +19,7 @@ from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.select.distinct import Distinct, full_rank
 from omicsieve.select.problem import Problem
 from omicsieve.select.settings import FitSettings
+from omicsieve.stats.adjust import standardise
 from omicsieve.stats.clouds import Clouds
 from omicsieve.stats.covariates import CovariateCoder
 
@@ -130,6 +132,12 @@ class Prepared:
             return None
         return self.clouds.labels(self.preprocessor.apply(self.test.values))
 
+    @property
+    def cloud_columns(self) -> np.ndarray:
+        """The strata as standardised covariates. Without strata, there are no columns."""
+        strata = np.zeros(len(self.x), dtype=int) if self.strata is None else self.strata
+        return standardise(np.eye(strata.max() + 1)[strata, 1:], dtype=float)
+
     @cached_property
     def candidates(self) -> np.ndarray:
         """The features that pass the screen on another cohort, or all without one."""
@@ -158,13 +166,23 @@ class Prepared:
     @cached_property
     def distinct(self) -> Distinct:
         network, kept = self.dataset.network, self.preprocessor.kept
+        covariates = self.unit_covariates
+        if self.strata is not None:
+            covariates = full_rank(np.hstack([covariates, self.units.combine(self.cloud_columns)]))
         return Distinct.of(
             self.unit_x,
-            self.unit_covariates,
+            covariates,
             child_seed(self.seed, "model"),
             np.setdiff1d(self.candidates, self.reference_taxa),
             None if network is None else network[kept][:, kept],
         )
+
+    def unseeded(self, rows: Any = slice(None)) -> "Prepared":
+        """Keep what is fitted, for all or some rows, and draw units alike for every seed."""
+        train = self.train.take(rows)
+        kept = replace(self, train=train, units=as_units(train, self.dataset.design, child_rng(0)))
+        vars(kept).update(x=self.x[rows], clouds=self.clouds)
+        return kept
 
     def problem(self) -> Problem:
         settings, seed = self.dataset.settings, child_seed(self.seed, "list")

@@ -28,7 +28,7 @@ def covariate_associations(sheet: pd.DataFrame, outcome: Outcome) -> list[str]:
                 f"their effects apart, so expect no findings for it. {_REMEDY}"
             )
             continue
-        share, p_value = _share_explained(basis, outcome)
+        share, p_value = share_explained(basis, outcome)
         if p_value * sheet.shape[1] <= _ALPHA:
             shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
             sentences.append(
@@ -68,7 +68,7 @@ def _separated(column: pd.Series, outcome: Outcome) -> str:
     return "the outcome" if ranges["min"].max() > ranges["max"].min() else ""
 
 
-def _share_explained(basis: np.ndarray, outcome: Outcome) -> tuple[float, float]:
+def share_explained(basis: np.ndarray, outcome: Outcome) -> tuple[float, float]:
     """Return adjusted R², and the p-value of Pillai's trace: for two factors, Pearson's test."""
     responses = covariate_basis(outcome.responses())
     n_samples, n_terms, n_responses = len(basis), basis.shape[1] - 1, responses.shape[1] - 1

@@ -1,122 +1,106 @@
-"""Modules of correlated features, each tested as one summary."""
+"""Modules of features that rise and fall together: rotated factors, learned without the outcome."""
+
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.core.seeds import child_rng
-from omicsieve.stats.adjust import (
-    bh_q_values,
-    covariate_basis,
-    residualise,
-    squared_lengths,
-    unit_columns,
-)
-from omicsieve.stats.design import Design, tested_responses
-from omicsieve.stats.effects import cox_effects, linear_effects
-from omicsieve.stats.marginal import Names, marginal_statistics
+from omicsieve.stats.adjust import residualise, unit_columns
+from omicsieve.stats.components import chance_correlation, principal_components, varimax
+from omicsieve.stats.design import Design
+from omicsieve.stats.effects import linear_effects
 
+_MOST_FACTORS = 30
+_PER_FACTOR = 8
+_BELONGING = 0.5
 _SMALLEST_MODULE = 3
-_BATCH_SIZE = 1000
-_MAX_PERMUTATIONS = 100_000
-_ENOUGH_EXCEEDANCES = 50
 
 
-def module_table(
-    features: Names,
-    x: np.ndarray,
-    outcome: Outcome,
-    covariates: np.ndarray,
-    labels: np.ndarray,
-    seed: int,
-) -> pd.DataFrame:
-    """Test the first principal component of each group of three or more features.
+@dataclass(frozen=True, eq=False)
+class Modules:
+    """They are ordered from the largest. A feature belongs to at most one."""
 
-    `labels` must come from x alone. Members are listed from the most central, which is the lead,
-    and the statistic has the lead's direction. Modules are numbered from the largest.
+    members: list[np.ndarray]
+    """Columns, from the one that follows the module best. The module rises with that lead."""
+    loadings: list[np.ndarray]
+    """Each member's correlation with its module."""
+
+    @classmethod
+    def learn(cls, x: np.ndarray, n_independent: int) -> Self:
+        """Find factors of standardised columns, and let their members define the modules.
+
+        A score from its members alone is found again in other samples more often than the factor.
+        """
+        most = min(n_independent // _PER_FACTOR, x.shape[1] // _PER_FACTOR, _MOST_FACTORS)
+        components = principal_components(x, max(most, 1))[0]
+        if not components.size or x.shape[1] < _SMALLEST_MODULE:
+            return cls([], [])
+        factors = components @ varimax(_correlations(x, components))
+        return cls._around(x, _merged(cls._around(x, factors), x))
+
+    @classmethod
+    def _around(cls, x: np.ndarray, scores: np.ndarray) -> Self:
+        """Give each feature to the score that it follows best, if it does so well enough."""
+        if not scores.size:
+            return cls([], [])
+        correlations = _correlations(x, scores)
+        closest = np.abs(correlations).argmax(axis=1)
+        own = correlations[np.arange(x.shape[1]), closest]
+        order = np.argsort(-np.abs(own).round(5), kind="stable")
+        order = order[np.abs(own[order]) > max(_BELONGING, chance_correlation(*x.shape))]
+        members = [order[closest[order] == score] for score in range(scores.shape[1])]
+        members = [one for one in members if len(one) >= _SMALLEST_MODULE]
+        members.sort(key=lambda one: (-len(one), one[0]))
+        return cls(members, [own[one] * np.sign(own[one[0]]) for one in members])
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """Return each module's sum of members, weighted by their loadings."""
+        sums = [x[:, one] @ own for one, own in zip(self.members, self.loadings, strict=True)]
+        return np.reshape(sums, (len(sums), len(x))).T.astype(np.float64)
+
+
+def _correlations(x: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return x.T @ (unit_columns(scores) / np.sqrt(len(x))).astype(x.dtype)
+
+
+def _merged(modules: Modules, x: np.ndarray) -> np.ndarray:
+    """Join scores that are as alike as a member and its module: no test could tell them apart."""
+    scores = modules.scores(x)
+    while scores.shape[1] > 1:
+        directions = unit_columns(scores)
+        alike = np.triu(directions.T @ directions, 1)
+        kept, joined = np.unravel_index(np.abs(alike).argmax(), alike.shape)
+        if abs(alike[kept, joined]) < _BELONGING:
+            break
+        scores[:, kept] += np.sign(alike[kept, joined]) * scores[:, joined]
+        scores = np.delete(scores, joined, axis=1)
+    return scores
+
+
+def given_each_other(
+    scores: np.ndarray, outcome: Outcome, covariates: np.ndarray, subjects: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Test each score with the others as covariates. Effects are tested responses by scores."""
+    fits = [
+        linear_effects(
+            scores[:, [one]],
+            Design.of(outcome, np.hstack([covariates, np.delete(scores, one, axis=1)]), subjects),
+            pool=False,
+            borrow=False,
+        )
+        for one in range(scores.shape[1])
+    ]
+    p_values = np.nan_to_num([fit.p_value[0] for fit in fits], nan=1.0)
+    return p_values, np.hstack([fit.effect for fit in fits])
+
+
+def explained_shares(scores: np.ndarray, design: Design) -> np.ndarray:
+    """Divide what the scores explain together by coefficient times correlation (Pratt, 1987).
+
+    Within subjects the outcome is a constant, so the same sum divides their mean difference.
     """
-    names = np.asarray(features, dtype=object)
-    large = np.flatnonzero(np.bincount(labels) >= _SMALLEST_MODULE)
-    modules = [np.flatnonzero(labels == label) for label in large]
-    if not modules:
-        columns = ["module", "features", "lead_feature", "statistic", "p_value", "q_value"]
-        return pd.DataFrame(columns=[*columns, "guarantee"])
-    modules.sort(key=lambda members: (-len(members), min(names[members])))
-    basis = covariate_basis(covariates)
-    summaries = np.empty((len(x), len(modules)))
-    members_by_loading = []
-    for number, members in enumerate(modules):
-        summaries[:, number], loadings = _first_component(x[:, members], basis)
-        ranked = sorted(zip(-np.abs(loadings).round(9), names[members], loadings, strict=True))
-        summaries[:, number] *= np.sign(ranked[0][2])
-        members_by_loading.append([name for _, name, _ in ranked])
-
-    responses = tested_responses(outcome)
-    permuted = _permutation_p_values(summaries, responses, basis, child_rng(seed, "modules"))
-    # Permutation alone mistakes unequal variances in unbalanced classes for a difference in means.
-    design = Design.of(outcome, covariates)
-    if outcome.type == "survival":
-        fits = cox_effects(summaries * np.sqrt(len(x)), design)
-    else:
-        fits = linear_effects(summaries, design, pool=False, borrow=False)
-    p_values = np.maximum(permuted, np.nan_to_num(fits.p_value, nan=1.0))
-    return pd.DataFrame(
-        {
-            "module": [f"M{number + 1}" for number in range(len(modules))],
-            "features": members_by_loading,
-            "lead_feature": [members[0] for members in members_by_loading],
-            "statistic": marginal_statistics(summaries, outcome, covariates),
-            "p_value": p_values,
-            "q_value": bh_q_values(p_values),
-            "guarantee": "marginal_fdr",
-        }
-    )
-
-
-def _first_component(block: np.ndarray, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the unit scores and the loadings, after removing the covariates."""
-    adjusted = unit_columns(residualise(block.astype(np.float64), basis))
-    if adjusted.shape[1] < len(adjusted):
-        scores = adjusted @ np.linalg.eigh(adjusted.T @ adjusted).eigenvectors[:, -1:]
-    else:
-        scores = np.linalg.eigh(adjusted @ adjusted.T).eigenvectors[:, -1:]
-    scores = unit_columns(scores)[:, 0]
-    return scores, scores @ adjusted
-
-
-def _permutation_p_values(
-    summaries: np.ndarray, responses: np.ndarray, basis: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Permute what the covariates leave of the outcome (Freedman and Lane, 1983).
-
-    A module stops once enough permutations have matched it (Besag and Clifford, 1991).
-    """
-    n_samples, n_modules = summaries.shape
-    residuals = residualise(responses, basis)
-
-    def strengths(orders: np.ndarray, modules: np.ndarray) -> np.ndarray:
-        strongest = np.zeros((orders.shape[1], len(modules)))
-        for residual in residuals.T:
-            shuffled = residual[orders]
-            left = squared_lengths(shuffled) - squared_lengths(basis.T @ shuffled)
-            lengths = np.sqrt(np.where(left > 1e-9 * residual @ residual, left, np.inf))
-            products = shuffled.T @ summaries[:, modules]
-            strongest = np.maximum(strongest, np.abs(products) / lengths[:, None])
-        return strongest
-
-    active = np.arange(n_modules)
-    identity = np.arange(n_samples)
-    observed = strengths(identity[:, None], active)[0] - 1e-12
-    counts, p_values = np.zeros(n_modules), np.empty(n_modules)
-    # A lone module can then reach a q-value of 0.005, up to the cap.
-    limit = np.clip(200 * n_modules, 10 * _BATCH_SIZE, _MAX_PERMUTATIONS)
-    drawn = 0
-    while len(active) and drawn < limit:
-        orders = rng.permuted(np.tile(identity, (_BATCH_SIZE, 1)), axis=1).T
-        running = counts[active] + np.cumsum(strengths(orders, active) >= observed[active], axis=0)
-        counts[active], enough = running[-1], running >= _ENOUGH_EXCEEDANCES
-        stopped = enough[-1]
-        p_values[active[stopped]] = _ENOUGH_EXCEEDANCES / (drawn + 1 + enough.argmax(0)[stopped])
-        active, drawn = active[~stopped], drawn + _BATCH_SIZE
-    p_values[active] = (1 + counts[active]) / (1 + drawn)
-    return p_values
+    rows = unit_columns(residualise(design.rows(scores), design.nuisance))
+    coefficients = np.linalg.lstsq(rows, design.tested, rcond=None)[0]
+    parts = np.maximum(np.sum(coefficients * (rows.T @ design.tested), axis=1), 0)
+    return parts / (parts.sum() or 1)

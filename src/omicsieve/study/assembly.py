@@ -21,6 +21,7 @@ from omicsieve.study.provenance import Provenance
 from omicsieve.study.records import Tables
 from omicsieve.study.results import Results
 from omicsieve.study.settings import Study
+from omicsieve.study.shortlist import with_evidence
 from omicsieve.study.summary import PanelSummary, StudySummary
 from omicsieve.study.tables import as_stored, joined
 
@@ -28,6 +29,7 @@ from omicsieve.study.tables import as_stored, joined
 @dataclass(frozen=True, eq=False)
 class Findings:
     clusters: pd.DataFrame
+    """Empty if no list needs them."""
     associations: Tables
     methods: list[MethodResult]
     """In the order of the study's settings."""
@@ -47,14 +49,15 @@ def assemble(
         rng = child_rng(prepared.seed, "validation")
         validation, validation_notes = validate_panel(panel, inputs.validation, rng)
     tested = found.associations
-    features = _features(prepared, tested["marginal"], found.clusters)
+    features = _features(prepared, tested["marginal"], found.clusters) if methods else None
     tables = tested | {
+        "shortlist": with_evidence(tested["shortlist"], prepared.features, methods),
         "selection": joined(one.table(features, study.repetitions) for one in methods),
         "groups": _groups(found.groups, study.fdr, methods),
         "evaluation": _in_order(found.scores),
         "calibration": joined(one.calibration for one in methods),
         "enrichment": enrichment_table(prepared, methods, inputs.gene_sets, tested["enrichment"]),
-        "kaplan_meier": survival_curves(prepared, selected, tested["cox"]),
+        "kaplan_meier": survival_curves(prepared, tested["shortlist"], tested["cox"]),
         "validation": validation,
     }
     tables = {key: as_stored(table, key) for key, table in tables.items()}
@@ -64,6 +67,7 @@ def assemble(
         study=name,
         fdr=study.fdr,
         repetitions=study.repetitions,
+        shortlist_size=study.shortlist_size,
         cohort=inputs.summary,
         effect_unit=effect_unit(prepared.units.outcome, prepared.units.design == "contrasts"),
         methods=[one.summary(n_associated, n_groups) for one in methods],

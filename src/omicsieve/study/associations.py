@@ -1,42 +1,70 @@
-"""The step that tests features one at a time, modules and gene sets. It needs no method."""
+"""The step that needs no method: the shortlist, and tests of features, modules and gene sets."""
+
+from dataclasses import replace
 
 import pandas as pd
 
-from omicsieve.core.seeds import child_seed
 from omicsieve.data.cohort.subjects import Cells
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.cox import as_hazards
 from omicsieve.stats.enrichment import preranked
-from omicsieve.stats.modules import module_table
+from omicsieve.stats.shrinkage import Posterior
+from omicsieve.study.comparison import Comparison
+from omicsieve.study.modules import module_table
 from omicsieve.study.overview import overview_table
 from omicsieve.study.records import GeneSets, Tables
+from omicsieve.study.samples import sample_table, split_table
+from omicsieve.study.shortlist import needs_outliers, shortlist_table
 from omicsieve.study.single_features import marginal_tests
 
-_MODULE_RESOLUTION = "r0.5"
 
-
-def associations(prepared: Prepared, clusters: pd.DataFrame, sets: GeneSets) -> Tables:
-    """Return `marginal`, `cox`, `modules`, `overview`, and `enrichment` in the whole ranking."""
-    features, units, covariates = prepared.features, prepared.units, prepared.unit_covariates
-    x = standardise(prepared.unit_x)
-
-    effects, hazards = marginal_tests(prepared), pd.DataFrame()
-    if units.survival is not None:
-        of_times = effects
-        if units.outcome.type != "survival":
-            of_times = marginal_tests(prepared, Cells(units.weights, units.survival, None))
-        of_times = _strongest_first(of_times)
-        hazards = as_hazards(of_times).assign(symbol=of_times["symbol"], descriptive=True)
-    labels, seed = clusters[_MODULE_RESOLUTION].to_numpy(), child_seed(prepared.seed, "modules")
-    ranked = preranked(features, x, units.outcome, covariates, sets.pooled())
+def associations(prepared: Prepared, sets: GeneSets, shortlist_size: int, fdr: float) -> Tables:
+    """Return its tables. Only the samples drawn in `overview` follow the seed."""
+    comparison = Comparison.of(prepared.unseeded())
+    marginal = marginal_tests(comparison.prepared)
+    posterior = Posterior.fit(marginal["p_value"].to_numpy())
+    marginal = _strongest_first(
+        marginal.assign(shrunk_effect=marginal["effect"] * posterior.factors)
+    )
+    modules, samples = module_table(comparison, sets), sample_table(comparison.prepared)
+    shortlist = shortlist_table(comparison, marginal, posterior, modules, shortlist_size, fdr)
+    is_outlier = samples["outlier"].to_numpy()
+    shortlist["needs_outliers"] = needs_outliers(shortlist, comparison, is_outlier, fdr)
     return {
-        "marginal": _strongest_first(effects),
-        "cox": hazards,
-        "modules": module_table(features, x, units.outcome, covariates, labels, seed),
+        "shortlist": shortlist,
+        "marginal": marginal,
+        "cox": _hazards(comparison, marginal),
+        "modules": modules,
+        "samples": samples,
+        "splits": split_table(comparison.prepared),
         "overview": overview_table(prepared),
-        "enrichment": sets.labelled(ranked).assign(method="marginal"),
+        "enrichment": _shifted_sets(comparison, sets),
     }
+
+
+def _hazards(comparison: Comparison, marginal: pd.DataFrame) -> pd.DataFrame:
+    units = comparison.prepared.units
+    if units.survival is None:
+        return pd.DataFrame()
+    if units.outcome.type != "survival":
+        of_times = Cells(units.weights, units.survival, None)
+        marginal = _strongest_first(marginal_tests(comparison.prepared, of_times))
+    return as_hazards(marginal).assign(symbol=marginal["symbol"], descriptive=True)
+
+
+def _shifted_sets(comparison: Comparison, sets: GeneSets) -> pd.DataFrame:
+    if not sets.libraries:
+        return pd.DataFrame()
+    prepared, units = comparison.prepared, comparison.prepared.units
+    x, pooled = standardise(prepared.unit_x), sets.pooled()
+    table = replace(comparison, cells=Cells(units.weights, units.outcome, None)).held(
+        lambda given: preranked(prepared.features, x, units.outcome, given, pooled).set_index(
+            "gene_set"
+        )
+    )
+    table = table.reset_index().sort_values(["p_value", "gene_set"])
+    return sets.labelled(table).assign(method="marginal")
 
 
 def _strongest_first(table: pd.DataFrame) -> pd.DataFrame:

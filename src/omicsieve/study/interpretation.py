@@ -25,13 +25,13 @@ def enrichment_table(
     return joined([*tables, ranked])
 
 
-def survival_curves(prepared: Prepared, selected: np.ndarray, cox: pd.DataFrame) -> pd.DataFrame:
-    """Draw curves for the selected features first, and then for the best by Cox p-value."""
+def survival_curves(prepared: Prepared, shortlist: pd.DataFrame, cox: pd.DataFrame) -> pd.DataFrame:
+    """Draw curves for the shortlist first, and then for the best by Cox p-value."""
     if prepared.units.survival is None:
         return pd.DataFrame()
     from omicsieve.stats.kaplan_meier import kaplan_meier_table
 
-    unselected = ~cox["feature"].isin(prepared.features[selected])
+    unselected = ~cox["feature"].isin(shortlist["feature"])
     best = cox["feature"].to_numpy(dtype=str)[np.argsort(unselected, kind="stable")][
         :_SURVIVAL_CURVES
     ]

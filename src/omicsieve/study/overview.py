@@ -28,7 +28,7 @@ def overview_table(prepared: Prepared) -> pd.DataFrame:
             "sample": prepared.train.samples[rows],
             "pc1": first,
             "pc2": second,
-            "outcome": _as_text(prepared.train.outcome)[rows],
+            "outcome": outcome_text(prepared.train.outcome)[rows],
             "batch": levels,
         }
     )
@@ -37,7 +37,7 @@ def overview_table(prepared: Prepared) -> pd.DataFrame:
 def panel_values(prepared: Prepared, panel: np.ndarray) -> pd.DataFrame:
     rows, panel = _some_rows(prepared, _MOST_HEAT_MAP_ROWS), panel[:_MOST_HEAT_MAP_COLUMNS]
     values = pd.DataFrame(prepared.x[rows[:, None], panel], columns=prepared.features[panel])
-    labels = {"sample": prepared.train.samples, "outcome": _as_text(prepared.train.outcome)}
+    labels = {"sample": prepared.train.samples, "outcome": outcome_text(prepared.train.outcome)}
     return (
         pd.DataFrame(labels).iloc[rows].reset_index(drop=True).join(values.add_prefix("feature:"))
     )
@@ -47,7 +47,7 @@ def _some_rows(prepared: Prepared, most: int) -> np.ndarray:
     return np.sort(child_rng(prepared.seed, "pictures").permutation(len(prepared.x))[:most])
 
 
-def _as_text(outcome: Outcome) -> np.ndarray:
+def outcome_text(outcome: Outcome) -> np.ndarray:
     if outcome.events is not None:
         return np.where(outcome.events, "event", "censored")
     if outcome.has_classes:

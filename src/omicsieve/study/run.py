@@ -26,11 +26,11 @@ def run_study(
     with threadpool_limits(1):
         dataset = inputs.dataset(study.fit_settings(provenance.seed))
         prepared = dataset.whole()
-        clusters = feature_clusters(prepared)
+        clusters = feature_clusters(prepared) if study.methods or study.groups else pd.DataFrame()
         methods = [_run_method(study, prepared, choice, device) for choice in study.methods]
         found = Findings(
             clusters,
-            associations(prepared, clusters, inputs.gene_sets),
+            associations(prepared, inputs.gene_sets, study.shortlist_size, study.fdr),
             methods,
             group_lists(prepared, clusters) if study.groups else pd.DataFrame(),
             _scores(study, dataset, methods, device) if study.repetitions else pd.DataFrame(),

@@ -1,22 +1,23 @@
 """The tests of single features, on the values as they were observed."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.data.cohort.subjects import Cells, as_cells
+from omicsieve.data.cohort.subjects import Cells
 from omicsieve.data.preprocess.matrices import row_medians
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.read.table import as_dense
 from omicsieve.select.dataset import Prepared
-from omicsieve.select.distinct import full_rank
 from omicsieve.stats.adjust import bh_q_values, observed_means
 from omicsieve.stats.common_shift import common_shift
-from omicsieve.stats.design import Design, tested_responses
+from omicsieve.stats.design import tested_responses
 from omicsieve.stats.marginal import Gaps, contrast_names, marginal_table
 from omicsieve.stats.score_test import has_few_samples
+from omicsieve.study.comparison import Comparison
 
 _ROWS_FOR_SHIFT = 20
 _ROWS_FOR_ONE_KNEE = 50
@@ -26,16 +27,22 @@ _ZERO_IS_UNDETECTED = ("counts", "single_cell", "proportions")
 
 def marginal_tests(prepared: Prepared, cells: Cells | None = None) -> pd.DataFrame:
     """Test each feature's values as they were observed. Rows follow `prepared.features`."""
-    cells = cells or as_cells(prepared.train, prepared.units)
+    comparison = Comparison(prepared, cells) if cells else Comparison.of(prepared)
+    return comparison.held(partial(_tests, prepared, comparison.cells, _reference_error(prepared)))
+
+
+def _tests(
+    prepared: Prepared, cells: Cells, excess: np.ndarray | float, covariates: np.ndarray
+) -> pd.DataFrame:
     fitted = prepared.preprocessor
-    excess = _reference_error(prepared)
-    table = _test_values(prepared, fitted, excess, cells)
+    table = _test_values(prepared, fitted, excess, cells, covariates)
     lowering = min(len(cells.outcome) / _ROWS_FOR_ONE_KNEE, _MOST_LOWERING)
     if prepared.dataset.scale == "counts" and lowering > 1:
         # A high knee keeps depth out of low counts, but lets their spread raise their mean.
         assay = replace(fitted.assay, offset=fitted.assay.offset / lowering)
         unclipped = np.full(len(fitted.kept), -np.inf)
-        other = _test_values(prepared, replace(fitted, assay=assay, low=unclipped), excess, cells)
+        lowered = replace(fitted, assay=assay, low=unclipped)
+        other = _test_values(prepared, lowered, excess, cells, covariates)
         table["p_value"] = np.maximum(table["p_value"], other["p_value"])
         table["q_value"] = bh_q_values(table["p_value"].to_numpy())
     return table
@@ -55,7 +62,11 @@ def _reference_error(prepared: Prepared) -> np.ndarray | float:
 
 
 def _test_values(
-    prepared: Prepared, fitted: Preprocessor, excess: np.ndarray | float, cells: Cells
+    prepared: Prepared,
+    fitted: Preprocessor,
+    excess: np.ndarray | float,
+    cells: Cells,
+    covariates: np.ndarray,
 ) -> pd.DataFrame:
     train = prepared.train
     observed = fitted.observed(train.values, excess)
@@ -71,7 +82,7 @@ def _test_values(
         prepared.features,
         values,
         cells.outcome,
-        _covariates(prepared, cells),
+        covariates,
         subjects=cells.subjects,
         gaps=gaps,
         sd=fitted.sd,
@@ -88,12 +99,7 @@ def _test_values(
 
 
 def assumes_gaussian_values(prepared: Prepared) -> bool:
-    cells = as_cells(prepared.train, prepared.units)
-    return has_few_samples(Design.of(cells.outcome, _covariates(prepared, cells), cells.subjects))
-
-
-def _covariates(prepared: Prepared, cells: Cells) -> np.ndarray:
-    return full_rank(cells.means(prepared.coder.transform(prepared.train.covariates)))
+    return has_few_samples(Comparison.of(prepared).design)
 
 
 def _class_and_rest(x: np.ndarray, outcome: Outcome, contrasts: pd.Series) -> np.ndarray:

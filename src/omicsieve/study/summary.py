@@ -53,6 +53,8 @@ class StudySummary(BaseModel):
     study: str
     fdr: float
     repetitions: int
+    shortlist_size: int | None = None
+    """The most features that the shortlist may hold. Format 1 has no shortlist."""
     cohort: CohortSummary
     effect_unit: str
     """What `effect` measures in `selection.parquet` and `marginal.parquet`."""

@@ -9,14 +9,35 @@ import pyarrow.parquet as pq
 
 from omicsieve.core.files import atomic_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _TEXT, _NUMBER, _COUNT, _FLAG = pa.string(), pa.float64(), pa.int64(), pa.bool_()
 _NAMES = pa.list_(pa.string())
+_NUMBERS, _COUNTS = pa.list_(_NUMBER), pa.list_(_COUNT)
 _INTERVAL = {"ci_low": _NUMBER, "ci_high": _NUMBER}
 _TEST = {"p_value": _NUMBER, "q_value": _NUMBER, "guarantee": _TEXT}
 
 COLUMNS: dict[str, dict[str, pa.DataType]] = {
+    "shortlist": {
+        "rank": _COUNT,
+        "feature": _TEXT,
+        "symbol": _TEXT,
+        "direction": _TEXT,
+        "contrast": _TEXT,
+        "evidence": _TEXT,
+        "effect": _NUMBER,
+        "shrunk_effect": _NUMBER,
+        "shrunk_low": _NUMBER,
+        "shrunk_high": _NUMBER,
+        "shrunk_difference": _NUMBER,
+        "replication_chance": _NUMBER,
+        "samples_needed": _NUMBER,
+        "module": _TEXT,
+        "stand_ins": _NAMES,
+        "needs_outliers": _FLAG,
+        **_TEST,
+        "from_prior": _FLAG,
+    },
     "selection": {
         "method": _TEXT,
         "feature": _TEXT,
@@ -48,6 +69,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "symbol": _TEXT,
         "effect": _NUMBER,
         **_INTERVAL,
+        "shrunk_effect": _NUMBER,
         "difference": _NUMBER,
         "difference_low": _NUMBER,
         "difference_high": _NUMBER,
@@ -63,10 +85,38 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     },
     "modules": {
         "module": _TEXT,
+        "name": _TEXT,
         "features": _NAMES,
+        "loadings": _NUMBERS,
         "lead_feature": _TEXT,
+        "direction": _TEXT,
+        "contrast": _TEXT,
+        "effect": _NUMBER,
+        "share": _NUMBER,
         "statistic": _NUMBER,
         **_TEST,
+    },
+    "splits": {
+        "handling": _TEXT,
+        "sizes": _COUNTS,
+        "outcomes": _NAMES,
+        "outcome_p_value": _NUMBER,
+        "separation": _NUMBER,
+        "variance_share": _NUMBER,
+        "markers": _NAMES,
+        "columns": _NAMES,
+        "n_controls": _COUNT,
+        "n_controls_following": _COUNT,
+        "depth_follows": _FLAG,
+        "smallest_cloud": _NAMES,
+    },
+    "samples": {
+        "sample": _TEXT,
+        "outcome": _TEXT,
+        "cloud": _COUNT,
+        "position": _NUMBER,
+        "distance": _NUMBER,
+        "outlier": _FLAG,
     },
     "evaluation": {
         "method": _TEXT,
@@ -119,6 +169,19 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "validation": {"metric": _TEXT, "value": _NUMBER, **_INTERVAL, "n_samples": _COUNT},
     "overview": {"sample": _TEXT, "pc1": _NUMBER, "pc2": _NUMBER, "outcome": _TEXT, "batch": _TEXT},
 }
+_IN_FORMAT_1 = (
+    "selection",
+    "groups",
+    "marginal",
+    "modules",
+    "evaluation",
+    "cox",
+    "kaplan_meier",
+    "enrichment",
+    "calibration",
+    "validation",
+    "overview",
+)
 
 
 def joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -131,6 +194,20 @@ def joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
 def as_stored(frame: pd.DataFrame, name: str) -> pd.DataFrame:
     """Return the table as reading its file would."""
     return _typed(frame, name).to_pandas()
+
+
+def read_format_1(path: Path) -> pd.DataFrame:
+    """Read a table with today's columns. What format 1 lacks is empty, or false."""
+    if path.stem not in COLUMNS:
+        return pd.read_parquet(path)
+    if path.stem not in _IN_FORMAT_1:
+        return as_stored(pd.DataFrame(), path.stem)
+    table = pq.read_table(path)
+    for name, kind in COLUMNS[path.stem].items():
+        if name not in table.column_names:
+            blank = pa.scalar(False if kind == _FLAG else None, kind)
+            table = table.append_column(name, pa.repeat(blank, len(table)))
+    return table.to_pandas()
 
 
 def write_table(frame: pd.DataFrame, name: str, path: Path) -> None:

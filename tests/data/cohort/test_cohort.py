@@ -39,7 +39,8 @@ def test_a_stored_cohort_comes_back_whole(tmp_path, sparse):
         )
     assert list(stored.sources) == list(cohort.sources[[1, 4]])
     pd.testing.assert_frame_equal(stored.covariates, expected.covariates)
-    for name in {field.name for field in fields(cohort)} - {"layers", "covariates"}:
+    pd.testing.assert_frame_equal(stored.sheet_codes, expected.sheet_codes)
+    for name in {field.name for field in fields(cohort)} - {"layers", "covariates", "sheet_codes"}:
         ours, theirs = (getattr(one, name) for one in (stored, expected))
         np.testing.assert_equal(
             getattr(ours, "__dict__", ours), getattr(theirs, "__dict__", theirs)

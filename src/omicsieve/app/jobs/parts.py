@@ -19,7 +19,7 @@ class Parts(BaseModel):
     ranking: Path | None = None
     gene_sets: Path | None = None
     validation_cohort: Path | None = None
-    clusters: Path
+    clusters: Path | None = None
     associations: dict[str, Path]
     methods: list[MethodParts]
     groups: list[Path]

@@ -29,6 +29,16 @@ from omicsieve.study.settings import Study
 
 Source = InputFile | Download
 Files = Mapping[str, str | list[str]]
+_ASSOCIATIONS = (
+    "shortlist",
+    "marginal",
+    "cox",
+    "modules",
+    "splits",
+    "samples",
+    "overview",
+    "enrichment",
+)
 _GENES_UNNAMED = {"genes": GeneNames(hgnc=False)}
 
 
@@ -284,12 +294,16 @@ class _StudyPlan:
 
     def publication(self) -> Publication:
         study = self.study
-        clusters = self._fit("clusters", _tables("clusters"), {}, fit=self.unscreened).outputs
+        clusters = {}
+        if study.methods or study.groups:
+            clusters = self._fit("clusters", _tables("clusters"), {}, fit=self.unscreened).outputs
         associations = self._add(
             "associations",
-            _tables("marginal", "cox", "modules", "overview", "enrichment"),
-            self._files("cohort", "gene_sets") | clusters,
+            _tables(*_ASSOCIATIONS),
+            self._files("cohort", "gene_sets"),
             fit=self.unscreened,
+            shortlist_size=study.shortlist_size,
+            fdr=study.fdr,
         )
         groups = {}
         if study.groups:

@@ -27,7 +27,7 @@ def run(name: str, study: Study, seed: int, parts: Parts, summary: Path) -> None
         validation=read_cohort(parts.validation_cohort) if parts.validation_cohort else None,
     )
     found = Findings(
-        pd.read_parquet(parts.clusters),
+        pd.read_parquet(parts.clusters) if parts.clusters else pd.DataFrame(),
         {table: pd.read_parquet(path) for table, path in parts.associations.items()},
         [_read_method(one, study.fdr) for one in parts.methods],
         read_parts(parts.groups),

@@ -41,6 +41,8 @@ class Cohort:
     subjects: np.ndarray | None = None
     sources: np.ndarray | None = None
     """The cohort that each sample came from, where several make one study."""
+    sheet_codes: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Any other column of sample information, declared or not, as a few codes. No fit uses it."""
     notes: tuple[str, ...] = ()
     """What was read and decided, in sentences for `omicsieve check` and the report."""
     left_out: dict[str, str] = field(default_factory=dict)
@@ -69,6 +71,7 @@ class Cohort:
 
     def take(self, rows: np.ndarray) -> Self:
         """Keep some samples, given by position or by mask."""
+        codes = self.sheet_codes
         return replace(
             self,
             samples=self.samples[rows],
@@ -76,6 +79,7 @@ class Cohort:
             outcome=self.outcome.take(rows),
             survival=None if self.survival is None else self.survival.take(rows),
             covariates=self.covariates.iloc[rows].reset_index(drop=True),
+            sheet_codes=codes.iloc[rows].reset_index(drop=True) if codes.size else codes,
             subjects=None if self.subjects is None else self.subjects[rows],
             sources=None if self.sources is None else self.sources[rows],
         )

@@ -19,6 +19,7 @@ from omicsieve.data.cohort.non_features import only_features, without_row_number
 from omicsieve.data.cohort.pseudobulk import sum_cells
 from omicsieve.data.cohort.repeats import drop_repeated_samples, named_by_contents
 from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.sheet_codes import sheet_codes
 from omicsieve.data.cohort.sources import read_sources
 from omicsieve.data.cohort.survival import code_survival, split_long_term
 from omicsieve.data.cohort.values import gather, has_no_values, has_only_zeros, refuse_faults
@@ -79,6 +80,7 @@ def build_cohort(
         survival=None if survival is None else survival.take(rows),
         covariates=covariates.iloc[rows].reset_index(drop=True),
         subjects=None if subjects is None else subjects[rows].astype(str),
+        sheet_codes=sheet_codes(info, rows, [*settings.outcome.columns(), settings.subject or ""]),
         notes=(
             *matrix.notes,
             *info.notes,

@@ -32,6 +32,7 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
         "outcome": vars(cohort.outcome),
         "survival": None if cohort.survival is None else vars(cohort.survival),
         "covariates": {name: column.tolist() for name, column in cohort.covariates.items()},
+        "sheet_codes": {name: column.tolist() for name, column in cohort.sheet_codes.items()},
         "notes": cohort.notes,
         "left_out": cohort.left_out,
     }
@@ -54,6 +55,7 @@ def read_cohort(path: Path) -> Cohort:
         outcome=_outcome(text["outcome"]),
         survival=None if text["survival"] is None else _outcome(text["survival"]),
         covariates=pd.DataFrame(text["covariates"], index=range(n_samples)),
+        sheet_codes=pd.DataFrame(text["sheet_codes"]),
         notes=tuple(text["notes"]),
         left_out=text["left_out"],
     )

@@ -219,8 +219,8 @@ def describe_units(units: Units, cohort: Cohort) -> list[str]:
         n_paired = np.sum(np.bincount(cells.subjects) > 1)
         if n_paired < n_subjects:
             return [
-                f"The tests of single features use every sample, and pair those of {n_paired} of "
-                f"the {n_subjects} subjects. Selection, modules and gene sets use {rows}."
+                f"Single features and modules use every sample, and pair those of {n_paired} of "
+                f"the {n_subjects} subjects. Selection and gene sets use {rows}."
             ]
     unpaired = n_subjects - n_units
     rest = f" The other {unpaired} have one outcome, and serve only in prediction." * (unpaired > 0)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, LogLocator, MaxNLocator, NullLocator, PercentFormatter
 
-from omicsieve.report.answers import directions
+from omicsieve.report.directions import directions
 from omicsieve.report.listings import PRIOR_NOTE
 from omicsieve.report.page import Plot
 from omicsieve.report.plots.canvas import (
@@ -102,6 +102,33 @@ def effects(results: StudyResults) -> Iterator[Plot]:
     yield finish(axes, "forest", "Forest plot", caption)
 
 
+def shortlist(results: StudyResults) -> Iterator[Plot]:
+    table = results.table("shortlist")
+    table = table[np.isfinite(table["effect"])].head(2 * _ROWS)
+    if table.empty:
+        return
+    is_hazard = results.summary.cohort.outcome == "survival"
+    sizes = table[["effect", "shrunk_effect", "shrunk_low", "shrunk_high"]]
+    observed, likely, low, high = (np.exp(sizes) if is_hazard else sizes).to_numpy().T
+    axes = new_rows(_with_contrasts(results, table["feature"].map(results.label), table))
+    rows = np.arange(len(table))
+    axes.hlines(rows, low, high, color=BLUE)
+    entries = {
+        "Likely, with 95% interval": axes.plot(likely, rows, "s", color=BLUE)[0],
+        "Observed": axes.plot(observed, rows, "o", color=GREY, mfc="none")[0],
+    }
+    reference_line(axes, x=float(is_hazard))
+    axes.set_xlabel("Effect, in standard deviations")
+    if is_hazard:
+        _as_hazard_axis(axes, "Hazard ratio per standard deviation")
+    add_legend(axes, entries)
+    caption = (
+        "A feature is listed partly for its luck in these samples, so a new cohort tends to show "
+        "less than was observed. The likely effect allows for that."
+    )
+    yield finish(axes, "shortlist", "Effects to expect", caption)
+
+
 def _with_contrasts(results: StudyResults, names: pd.Series, table: pd.DataFrame) -> list[str]:
     """Among several classes, an effect means nothing without its class."""
     if results.summary.cohort.outcome != "multiclass":
@@ -118,7 +145,15 @@ def hazard_ratios(results: StudyResults) -> Iterator[Plot]:
     marked = results.from_prior("cox").intersection(table["feature"])
     labels = ["† " * (feature in marked) + results.label(feature) for feature in table["feature"]]
     axes = _forest(results, labels, table, "hazard_ratio", no_effect=1)
-    axes.set(xscale="log", xlabel="Hazard ratio, with 95% interval")
+    _as_hazard_axis(axes, "Hazard ratio, with 95% interval")
+    caption = "The strongest Cox models, one feature each. Above 1, higher values mean more risk."
+    if marked:
+        caption += f" † {PRIOR_NOTE}"
+    yield finish(axes, "forest", "Forest plot", caption)
+
+
+def _as_hazard_axis(axes: Axes, label: str) -> None:
+    axes.set(xscale="log", xlabel=label)
     low, high = np.log10(axes.get_xlim())
     if high - low < 1:
         # Counting the steps from 1 puts a tick on "no effect".
@@ -128,10 +163,6 @@ def hazard_ratios(results: StudyResults) -> Iterator[Plot]:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high - low < 2.5 else (1,)))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter("{x:g}")
-    caption = "The strongest Cox models, one feature each. Above 1, higher values mean more risk."
-    if marked:
-        caption += f" † {PRIOR_NOTE}"
-    yield finish(axes, "forest", "Forest plot", caption)
 
 
 def _forest(

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from omicsieve.report.page import Plot
 from omicsieve.report.plots.canvas import add_legend, finish, label_rows, new_figure, series_style
@@ -33,6 +34,23 @@ def overview(results: StudyResults) -> Iterator[Plot]:
         axes = _scatter(table.loc[batches.index], _levels(batches, sorted(batches.unique())))
         caption = "The same samples. Batches that lie apart differ for reasons to look into."
         yield finish(axes, "samples_by_batch", "Samples by batch", caption)
+
+
+def split(results: StudyResults) -> Iterator[Plot]:
+    table = results.table("samples").dropna(subset="position")
+    if table.empty:
+        return
+    levels = _outcome_levels(results, table["outcome"])
+    [axes] = new_figure(3.0)
+    parts = [table.loc[levels == level, "position"] for level in levels.cat.categories]
+    colours = [series_style(number)["color"] for number in range(len(parts))]
+    axes.hist(parts, bins=40, stacked=True, color=colours)
+    axes.set(xlabel="Position along the split, in standard deviations", ylabel="Samples")
+    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    patches = [Patch(color=colour) for colour in colours]
+    add_legend(axes, dict(zip(levels.cat.categories, patches, strict=True)))
+    caption = "The main split between the clouds. It was found without the outcome."
+    yield finish(axes, "split", "Clouds of samples", caption)
 
 
 def _scatter(table: pd.DataFrame, levels: pd.Series) -> Axes:

@@ -1,0 +1,95 @@
+"""Clouds of samples and outliers, in words."""
+
+from typing import Any
+
+from omicsieve.core.terms import NAME_ORDER
+from omicsieve.report.page import Answer, Tone
+from omicsieve.report.results import StudyResults
+from omicsieve.report.wording import counted, joined
+
+_RELATED = 0.05
+_HANDLING = {
+    "within": "They may be batches or real subtypes. Every list, and the measured prediction, "
+    "holds within them.",
+    "off": "They may be batches or real subtypes. Nothing allows for them (within_clouds: false), "
+    "so a listed feature may only follow them.",
+    "outcome": "They follow the outcome closely, as a strong effect would make them. No analysis "
+    "can tell that from a batch with the same samples.",
+    "uneven": "One has too little of the outcome to compare within it, so nothing allows for them. "
+    "If they are batches, a listed feature may only follow them.",
+}
+
+
+def is_within_clouds(results: StudyResults) -> bool:
+    return "within" in set(results.table("splits")["handling"])
+
+
+def answers(results: StudyResults) -> list[Answer]:
+    return [*(_split(results, row) for row in results.table("splits").itertuples()), *_far(results)]
+
+
+def _split(results: StudyResults, split: Any) -> Answer:
+    is_outcome = split.handling == "outcome"
+    verdict = f"The samples fall into {len(split.sizes)} clouds"
+    if is_outcome:
+        verdict = "The outcome splits the samples into clouds"
+    elif split.outcome_p_value < _RELATED:
+        verdict += ", which differ in outcome"
+    clouds = map("{:,} samples ({})".format, split.sizes, split.outcomes)
+    details = [
+        f"The clouds: {joined(clouds, 4)}.",
+        _HANDLING[split.handling],
+        *([] if is_outcome else [f"Markers: {joined(map(results.label, split.markers[:5]))}."]),
+        _followers(split),
+    ]
+    is_safe = split.handling == "within" or (is_outcome and not split.n_controls_following)
+    return Answer(
+        "A split in the samples", verdict, details, "samples", "neutral" if is_safe else "caution"
+    )
+
+
+def _followers(split: Any) -> str:
+    columns = [f"“{name}”" for name in split.columns if name != NAME_ORDER]
+    follow = [f"the column{'s' * (len(columns) > 1)} {', '.join(columns)}"] if columns else []
+    follow += [name for name in split.columns if name == NAME_ORDER]
+    others = [] if columns else ["any column of the sample information"]
+    if split.n_controls_following:
+        follow.append(
+            f"{split.n_controls_following} of {counted(split.n_controls, 'control probe')}"
+        )
+    elif split.n_controls:
+        others.append("the control probes")
+    (follow if split.depth_follows else others).append("the samples' depth or overall level")
+    parts = [f"The split shows in {joined(follow)}."] if follow else []
+    return " ".join([*parts, f"It does not show in {' or '.join(others)}."] if others else parts)
+
+
+def _far(results: StudyResults) -> list[Answer]:
+    table = results.table("samples").query("outlier").sort_values("distance", ascending=False)
+    if table.empty:
+        return []
+    shortlist = results.table("shortlist")
+    fragile = shortlist.loc[shortlist["needs_outliers"], "feature"]
+    them = "it" if len(table) == 1 else "them"
+    details = [f"{joined(table['sample'], 6)}. Every analysis includes {them}."]
+    if len(fragile):
+        names = joined(map(results.label, fragile), 8)
+        details.append(f"Without {them}, the shortlist would lose {names}.")
+    elif len(shortlist):
+        details.append(f"No shortlisted feature depends on {them}.")
+    verdict = (
+        f"{counted(len(table), 'sample')} {'lies' if len(table) == 1 else 'lie'} far from the rest"
+    )
+    tone: Tone = "caution" if len(fragile) else "neutral"
+    return [Answer("Outlying samples", verdict, details, "samples", tone)]
+
+
+def methods_sentences(results: StudyResults) -> list[str]:
+    if not is_within_clouds(results):
+        return []
+    sizes = joined(f"{size:,}" for size in results.table("splits")["sizes"].iloc[0])
+    return [
+        f"Without regard to the outcome, the samples fell into separate clouds of {sizes}. Tests "
+        "adjusted for these clouds and, if they were related to the outcome, also had to pass "
+        "without that adjustment."
+    ]

@@ -1,0 +1,80 @@
+"""The shortlist: a study's one answer, with what each feature is likely to show again."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from omicsieve.stats.effects import ALPHA
+from omicsieve.stats.focused import ALIKE, focused_list
+from omicsieve.stats.shrinkage import Posterior
+from omicsieve.study.comparison import Comparison
+from omicsieve.study.lists import MethodResult
+from omicsieve.study.modules import directions
+from omicsieve.study.single_features import marginal_tests
+
+_MOST_STAND_INS = 10
+_WEAKENING = 10
+
+
+def shortlist_table(
+    comparison: Comparison,
+    marginal: pd.DataFrame,
+    posterior: Posterior,
+    modules: pd.DataFrame,
+    size: int,
+    fdr: float,
+) -> pd.DataFrame:
+    """`marginal` has its strongest feature first, and each feature's position as its index."""
+    p_values, ranking = marginal.sort_index()["p_value"].to_numpy(), marginal.index.to_numpy()
+    listed, q_values = focused_list(comparison.adjusted, p_values, ranking, size, fdr)
+    table, posterior = marginal.loc[listed], posterior.take(listed)
+    errors = (table["ci_high"] - table["ci_low"]) / (2 * ndtri(1 - ALPHA / 2))
+    low, high = posterior.interval(table["effect"].to_numpy(), errors.to_numpy())
+    module_of = modules.explode("features").set_index("features")["module"]
+    return table.assign(
+        rank=np.arange(1, len(table) + 1),
+        evidence="associated",
+        direction=directions(table["effect"]),
+        q_value=q_values,
+        shrunk_low=low,
+        shrunk_high=high,
+        shrunk_difference=table["difference"] * posterior.factors,
+        replication_chance=posterior.replication_chance(),
+        samples_needed=posterior.samples_needed(comparison.n_independent),
+        module=table["feature"].map(module_of).fillna(""),
+        stand_ins=_stand_ins(comparison, listed, marginal.index[marginal["q_value"] <= fdr]),
+        needs_outliers=False,
+    )
+
+
+def _stand_ins(comparison: Comparison, listed: np.ndarray, hits: pd.Index) -> list[list[str]]:
+    """Name the hits that are alike with each listed feature, and with no other more, best first."""
+    x, others = comparison.adjusted, hits[~hits.isin(listed)].to_numpy()
+    if not len(listed):
+        return []
+    alike = np.abs(x[:, listed].T @ x)[:, others] / len(x)
+    closest = np.where(alike.max(axis=0) >= ALIKE, alike.round(5).argmax(axis=0), -1)
+    names = comparison.prepared.features[others]
+    return [list(names[closest == row][:_MOST_STAND_INS]) for row in range(len(listed))]
+
+
+def needs_outliers(
+    shortlist: pd.DataFrame, comparison: Comparison, is_outlier: np.ndarray, fdr: float
+) -> np.ndarray:
+    """Say which features would miss the list's bar without the outliers, and be much weaker."""
+    if shortlist.empty or not is_outlier.any():
+        return np.zeros(len(shortlist), dtype=bool)
+    rest = marginal_tests(comparison.prepared.unseeded(~is_outlier))
+    bar = fdr * len(shortlist) / len(rest)
+    p_values = rest.loc[shortlist.index, "p_value"]
+    return (p_values > np.maximum(bar, _WEAKENING * shortlist["p_value"])).to_numpy()
+
+
+def with_evidence(
+    shortlist: pd.DataFrame, features: np.ndarray, methods: list[MethodResult]
+) -> pd.DataFrame:
+    """Mark what the main method also selects. Adding its other hits would void both guarantees."""
+    if not methods or methods[0].guarantee != "conditional_fdr":
+        return shortlist
+    is_needed = shortlist["feature"].isin(features[methods[0].selected])
+    return shortlist.assign(evidence=shortlist["evidence"].mask(is_needed, "needed"))
