@@ -67,7 +67,9 @@ def write_study(folder, outcome="binary", *, n_features=300, n_selected=N_STRONG
     )
     samples = pd.DataFrame({"sample": [f"S{i}" for i in range(N_SAMPLES)]})
     samples["outcome"] = labels.astype(str)
-    marginal = marginal.assign(from_prior=False, shrunk_effect=0.8 * marginal["effect"])
+    marginal = marginal.assign(
+        from_prior=False, within_p_value=np.nan, shrunk_effect=0.8 * marginal["effect"]
+    )
     tables = {
         "shortlist": _shortlist(marginal, n_selected),
         "samples": samples.assign(cloud=1, position=np.nan, distance=1.0, outlier=False),
@@ -136,6 +138,7 @@ def _shortlist(marginal, n_selected):
         module="M1",
         stand_ins=[list(marginal["feature"][len(table) : N_STRONG]), *[[]] * (len(table) - 1)],
         needs_outliers=False,
+        explained_by="",
     )
 
 

@@ -27,7 +27,7 @@ def write_split(folder, **fields):
         "handling": "within",
         "sizes": [80, 40],
         "outcomes": ["control: 60, case: 20", "control: 10, case: 30"],
-        "outcome_p_value": 1e-6,
+        "differs_in_outcome": True,
         "separation": 9.0,
         "variance_share": 0.1,
         "markers": ["ENSG00000000050"],
@@ -88,6 +88,22 @@ def test_a_split_says_what_follows_it_and_what_holds(tmp_path):
     write_split(tmp_path, handling="uneven")
     assert "tested within" not in said(tmp_path)
     assert "a listed feature may only follow them" in said(tmp_path)
+    write_split(tmp_path, handling="declared")
+    assert "may only follow" not in said(tmp_path)
+
+
+def test_an_empty_list_within_clouds_that_differ_is_not_called_no_signal(tmp_path):
+    write_split(write_study(tmp_path, n_selected=0, blank=["shortlist"]))
+    assert said(tmp_path).startswith("The samples fall into clouds that differ in outcome")
+    assert "within_clouds: false" in said(tmp_path)
+
+
+def test_a_column_that_explains_the_list_is_named(tmp_path):
+    edit_table(write_study(tmp_path), "shortlist", lambda table: table.assign(explained_by="kit"))
+    assert "Doubtful: 10 of 10 may have another explanation 10 may only follow “kit”" in said(
+        tmp_path
+    )
+    assert "should replicate" not in said(tmp_path)
 
 
 def test_outliers_come_with_the_features_that_need_them(tmp_path):
@@ -96,3 +112,4 @@ def test_outliers_come_with_the_features_that_need_them(tmp_path):
     assert "S7. Every analysis includes it. No shortlisted feature depends on it." in said(tmp_path)
     edit_table(tmp_path, "shortlist", lambda t: t.assign(needs_outliers=t["rank"] == 4))
     assert "Without it, the shortlist would lose GENE3." in said(tmp_path)
+    assert "Doubtful" not in said(tmp_path)

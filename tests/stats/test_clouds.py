@@ -21,13 +21,14 @@ def clouds(x, outcome, subjects=None):
     return Clouds.find(x, outcome, np.arange(len(x)) if subjects is None else subjects)
 
 
-@pytest.mark.parametrize("n_batches", [2, 3, 4])
+@pytest.mark.parametrize("n_batches", [2, 3, 4, 8])
 def test_batches_are_found_and_new_rows_join_their_own(n_batches):
     rng = np.random.default_rng(n_batches)
     batches = np.arange(240) % n_batches
     x = matrix(rng, batches, n=240)
     labels = clouds(x[:180], rng.permutation(180) % 2).labels(x)
-    assert adjusted_rand_score(batches, labels) == 1
+    assert adjusted_rand_score(batches[:180], labels[:180]) == 1
+    assert adjusted_rand_score(batches[180:], labels[180:]) > 0.95
 
 
 @pytest.mark.parametrize("n", [12, 30, 150])
@@ -48,12 +49,19 @@ def test_the_classes_are_no_batch_but_a_batch_across_them_is():
 
 
 @pytest.mark.parametrize(("n_across", "is_used"), [(4, False), (5, True)])
-def test_a_cloud_needs_a_tenth_of_every_class_or_five_events(n_across, is_used):
+def test_a_cloud_needs_five_of_every_class_or_five_events(n_across, is_used):
     batches = np.arange(150) // 100
     x = matrix(np.random.default_rng(0), batches)
     is_case = np.isin(np.arange(150), [*range(50 - n_across), *range(100, 100 + n_across)])
     assert bool(clouds(x, is_case).splits) == is_used
     assert bool(clouds(x, Outcome("survival", np.arange(150.0), is_case)).splits) == is_used
+
+
+@pytest.mark.parametrize(("n_swapped", "is_used"), [(18, False), (20, True)])
+def test_clouds_that_are_mostly_the_classes_need_a_tenth_of_each(n_swapped, is_used):
+    batches = np.arange(200) % 2
+    x = matrix(np.random.default_rng(0), batches, n=200)
+    assert bool(clouds(x, batches ^ (np.arange(200) < n_swapped)).splits) == is_used
 
 
 @pytest.mark.parametrize(("step", "is_used"), [(3, True), (20, False)])

@@ -111,6 +111,62 @@ def test_a_hidden_batch_is_shown_once_and_lists_nothing():
     assert list(ignored.splits["handling"]) == ["off"]
 
 
+def test_a_batch_that_crosses_declared_sites_is_allowed_for():
+    rng, site, kit = np.random.default_rng(0), np.arange(240) % 4, np.arange(240) // 4 % 2
+    x = rng.standard_normal((240, 600)) + rng.standard_normal((4, 600))[site]
+    x[:, :100] += 1.5 * kit[:, None]
+    y = (rng.random(240) < 0.3 + 0.4 * kit).astype(int)
+    sites = pd.DataFrame({"site": pd.Categorical(site)}).rename(index="S{:03}".format)
+    result = analyse(x, y, covariates=sites)
+    assert (
+        result.samples.groupby("cloud")
+        .apply(lambda own: np.ptp(kit[own.index]), include_groups=False)
+        .max()
+        == 0
+    )
+    assert (result.shortlist["feature"] < "G100").sum() <= 1
+
+
+def test_one_swapped_pair_does_not_make_the_classes_a_batch():
+    rng, tissue = np.random.default_rng(0), np.arange(20) % 2
+    x = rng.standard_normal((20, 500)) + np.outer(tissue, 3 * rng.standard_normal(500))
+    result = analyse(x, tissue ^ (np.arange(20) < 2))
+    assert list(result.splits["handling"]) == ["outcome"]
+    assert list(result.samples.query("outlier")["sample"]) == ["S000", "S001"]
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y", "%m/%d/%y", "%Y-%m-%d"])
+def test_a_split_too_lopsided_to_use_is_traced_to_its_dates(spelling):
+    rng, batch = np.random.default_rng(0), np.arange(200) % 2
+    x = rng.standard_normal((200, 300)) + np.outer(batch, rng.standard_normal(300))
+    days = pd.Timestamp("2023-03-01") + pd.to_timedelta(np.arange(200) // 2 + 365 * batch, "D")
+    sheet = pd.DataFrame({"run": days.strftime(spelling)}).rename(index="S{:03}".format)
+    result = analyse(x, batch ^ (np.arange(200) < 16), samples=sheet)
+    (split,) = result.splits.itertuples()
+    assert (split.handling, list(split.columns)) == ("uneven", ["run"])
+    assert "Doubtful" in repr(result)
+
+
+def test_an_undeclared_column_that_makes_no_clouds_is_still_held_against_the_list():
+    rng, site = np.random.default_rng(0), np.arange(600) % 2
+    x, y = rng.standard_normal((600, 100)), (rng.random(600) < 0.25 + 0.5 * site).astype(int)
+    x[:, :3] += site[:, None]
+    x[:, 3] += y
+    sheet = pd.DataFrame({"site": site, "stage": y * rng.integers(1, 4, 600)})
+    result = analyse(x, y, samples=sheet.rename(index="S{:03}".format))
+    assert result.splits.empty
+    explained = result.shortlist.set_index("feature")["explained_by"].sort_index()
+    assert list(explained[:4]) == ["site", "site", "site", ""]
+
+
+def test_an_effect_within_clouds_is_not_shrunk_for_being_diluted_across_them():
+    x, y, batch = batched(np.random.default_rng(0), n=400)
+    x[:, 150] += 8 * (batch - 0.5) * np.sign(0.5 - y[batch == 1].mean())
+    marker = analyse(x, y).marginal.set_index("feature").loc["G150"]
+    assert marker["within_p_value"] < 1e-10 < marker["p_value"]
+    assert marker["shrunk_effect"] > 0.9 * marker["effect"]
+
+
 def test_control_probes_and_depth_are_held_against_the_split():
     rng, batch = np.random.default_rng(0), np.arange(60) % 2
     means = rng.lognormal(5, 1, 400) * np.exp(np.outer(batch, rng.normal(0, 0.5, 400)))

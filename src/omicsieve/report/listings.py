@@ -26,6 +26,7 @@ from omicsieve.report.wording import (
 _HEADERS = {
     "q_value": "q-value",
     "p_value": "p-value",
+    "within_p_value": "p within clouds",
     "ci_low": "95% low",
     "ci_high": "95% high",
     "difference_low": "95% low",
@@ -128,7 +129,9 @@ def shortlist(results: StudyResults) -> Table:
         needs_outliers=np.where(table["needs_outliers"], "yes", ""),
     )
     columns = f"rank feature symbol direction evidence replication_chance {sizes} q_value"
-    frame = _shown(results, table, f"{columns} samples_needed module needs_outliers stand_ins")
+    frame = _shown(
+        results, table, f"{columns} samples_needed module needs_outliers explained_by stand_ins"
+    )
     headers["Samples needed"] = f"{independent_noun(cohort).capitalize()}s needed"
     frame = frame.rename(columns={"Effect": "Observed"} | headers)
     note = (
@@ -197,14 +200,20 @@ def marginal(results: StudyResults) -> Table:
         names = map(class_name, cohort.classes) if cohort.outcome == "binary" else ("rest", "class")
         for side, name in zip(("rest", "class"), names, strict=True):
             headers |= {_header(f"{side}_{of}"): f"{_header(of)}, {name}" for of in _BY_CLASS}
-    columns = f"feature symbol {_contrast(results)} {sizes} p_value q_value guarantee"
+    columns = f"feature symbol {_contrast(results)} {sizes} within_p_value p_value q_value"
+    columns += " guarantee"
+    if table["within_p_value"].notna().any():
+        notes.append(
+            "A feature must also pass across the clouds, so its p-value is the larger one."
+        )
     frame = _shown(results, table, columns).rename(columns=headers)
     return _table("marginal", "Every feature, one at a time", frame, *notes, megabytes=3)
 
 
 def modules(results: StudyResults) -> Table:
     table = _sized(results.table("modules"))
-    table = table.assign(direction=direction_words(results, table), share=percents(table["share"]))
+    shares = table["share"].where(table["q_value"] <= results.summary.fdr)
+    table = table.assign(direction=direction_words(results, table), share=percents(shares))
     columns = "module name lead_feature size direction share statistic p_value q_value features"
     frame = _shown(results, table, f"{columns} guarantee")
     note = "A module's features rise and fall together; they are grouped without the outcome."

@@ -7,14 +7,14 @@ from omicsieve.report.page import Answer, Tone
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import counted, joined
 
-_RELATED = 0.05
 _HANDLING = {
     "within": "They may be batches or real subtypes. Every list, and the measured prediction, "
     "holds within them.",
     "off": "They may be batches or real subtypes. Nothing allows for them (within_clouds: false), "
     "so a listed feature may only follow them.",
-    "outcome": "They follow the outcome closely, as a strong effect would make them. No analysis "
-    "can tell that from a batch with the same samples.",
+    "declared": "The covariates already allow for them.",
+    "outcome": "They follow the outcome closely, as a strong effect would make them, so nothing "
+    "allows for them. A batch that nearly equals the outcome would look the same.",
     "uneven": "One has too little of the outcome to compare within it, so nothing allows for them. "
     "If they are batches, a listed feature may only follow them.",
 }
@@ -22,6 +22,11 @@ _HANDLING = {
 
 def is_within_clouds(results: StudyResults) -> bool:
     return "within" in set(results.table("splits")["handling"])
+
+
+def is_split_the_signal(results: StudyResults) -> bool:
+    splits = results.table("splits")
+    return bool((splits["differs_in_outcome"] & (splits["handling"] == "within")).any())
 
 
 def answers(results: StudyResults) -> list[Answer]:
@@ -33,7 +38,7 @@ def _split(results: StudyResults, split: Any) -> Answer:
     verdict = f"The samples fall into {len(split.sizes)} clouds"
     if is_outcome:
         verdict = "The outcome splits the samples into clouds"
-    elif split.outcome_p_value < _RELATED:
+    elif split.differs_in_outcome:
         verdict += ", which differ in outcome"
     clouds = map("{:,} samples ({})".format, split.sizes, split.outcomes)
     details = [
@@ -42,7 +47,9 @@ def _split(results: StudyResults, split: Any) -> Answer:
         *([] if is_outcome else [f"Markers: {joined(map(results.label, split.markers[:5]))}."]),
         _followers(split),
     ]
-    is_safe = split.handling == "within" or (is_outcome and not split.n_controls_following)
+    is_safe = split.handling in ("within", "declared") or (
+        is_outcome and not split.n_controls_following
+    )
     return Answer(
         "A split in the samples", verdict, details, "samples", "neutral" if is_safe else "caution"
     )

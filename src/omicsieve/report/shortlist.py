@@ -2,11 +2,14 @@
 
 import pandas as pd
 
+from omicsieve.core.terms import A_SPLIT, NAME_ORDER
 from omicsieve.report.directions import by_direction
 from omicsieve.report.page import Answer
 from omicsieve.report.results import StudyResults
-from omicsieve.report.sample_findings import is_within_clouds
+from omicsieve.report.sample_findings import is_split_the_signal, is_within_clouds
 from omicsieve.report.wording import chance, counted, independent_noun, joined, percent
+
+_MANY_DOUBTED = 0.25
 
 
 def finding(results: StudyResults) -> str:
@@ -16,6 +19,11 @@ def finding(results: StudyResults) -> str:
     if n_listed:
         return (
             f"{counted(n_listed, 'feature')} to follow up, of {n_tested:,} tested{within}, {level}."
+        )
+    if is_split_the_signal(results):
+        return (
+            "The samples fall into clouds that differ in outcome, but within them no feature "
+            f"makes a shortlist {level}."
         )
     if others := _other_signal(results):
         return f"No shortlist{within} {level}, but there is other signal: {joined(others)}."
@@ -73,7 +81,21 @@ def _trust(results: StudyResults, table: pd.DataFrame) -> Answer:
         "marker is associated with the outcome; it need not be a cause.",
         _validation_size(table["samples_needed"], noun),
     ]
-    return Answer("Will they hold", verdict, details, "shortlist")
+    explained = table.loc[table["explained_by"] != "", "explained_by"]
+    if len(explained):
+        rivals = (one if one in (NAME_ORDER, A_SPLIT) else f"“{one}”" for one in explained.unique())
+        details.append(
+            f"{len(explained)} may only follow {joined(rivals, 2)}. If that is a batch or a "
+            "confounder, add it to the covariates."
+        )
+    if n_fragile := table["needs_outliers"].sum():
+        details.append(f"{n_fragile} would be lost without the outlying samples.")
+    # The chances to replicate know nothing of these doubts.
+    n_doubted = (table["needs_outliers"] | (table["explained_by"] != "")).sum()
+    if n_doubted < _MANY_DOUBTED * len(table):
+        return Answer("Will they hold", verdict, details, "shortlist")
+    verdict = f"Doubtful: {n_doubted} of {len(table)} may have another explanation"
+    return Answer("Will they hold", verdict, details[2:] + details[:1], "shortlist", "caution")
 
 
 def _validation_size(needed: pd.Series, noun: str) -> str:
@@ -92,6 +114,13 @@ def _why_none(results: StudyResults) -> Answer:
     if len(results.other_hits):
         details = ["No feature stands out alone.", *_other_hits(results)]
         return Answer(question, "The selected features", details, "features")
+    if is_split_the_signal(results):
+        detail = (
+            "If the clouds are batches, they explain the differences between the outcomes. If they "
+            "are biology, such as two kinds of tissue, their markers are the finding: set "
+            "“within_clouds: false” to list those."
+        )
+        return Answer(question, "The signal is the split", [detail], "samples", "caution")
     if len(results.hits("marginal")):
         detail = (
             "Some features pass as a crowd, but they are too alike, and each too weak, for a list "

@@ -33,7 +33,7 @@ def write_workbook(sheets: dict[str, pd.DataFrame], path: Path) -> None:
 
 
 def _width(column: pd.Series) -> int:
-    texts = [str(column.name), *column.head(100).astype(str)]
+    texts = [str(column.name), *map(str, column.head(100))]
     return min(max(map(len, texts)) + 3, 60 if column.dtype == object else 16)
 
 

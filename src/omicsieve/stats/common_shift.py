@@ -21,7 +21,7 @@ def common_shift(
     basis = covariate_basis(covariates)
     responses = responses - responses.mean(axis=0)
     design, adjusted = residualise(responses, basis), residualise(logs, basis)
-    inverse = np.linalg.pinv(design.T @ design)
+    inverse = np.linalg.pinv(design.T @ design, rcond=1e-9)
     effects = inverse @ design.T @ adjusted
     variances = squared_lengths(adjusted - design @ effects) / len(logs)
     usable = (variances > 0) & (slopes > 0)

@@ -48,6 +48,14 @@ def covariate_associations(sheet: pd.DataFrame, outcome: Outcome) -> list[str]:
     return sentences
 
 
+def are_related(columns: np.ndarray, outcome: Outcome) -> bool:
+    return bool(share_explained(covariate_basis(columns), outcome)[1] < _ALPHA)
+
+
+def indicators(codes: np.ndarray | pd.Series) -> np.ndarray:
+    return pd.get_dummies(np.asarray(codes), dtype=float).to_numpy()
+
+
 def _basis(sheet: pd.DataFrame) -> np.ndarray:
     return covariate_basis(CovariateCoder.fit(sheet).transform(sheet))
 
@@ -72,7 +80,7 @@ def share_explained(basis: np.ndarray, outcome: Outcome) -> tuple[float, float]:
     """Return adjusted R², and the p-value of Pillai's trace: for two factors, Pearson's test."""
     responses = covariate_basis(outcome.responses())
     n_samples, n_terms, n_responses = len(basis), basis.shape[1] - 1, responses.shape[1] - 1
-    if n_terms * n_responses == 0:
+    if n_terms * n_responses == 0 or n_terms == n_samples - 1:
         return 0.0, 1.0
     # Both bases hold the intercept, which adds 1.
     trace = max(np.sum((basis.T @ responses) ** 2) - 1, 0.0)

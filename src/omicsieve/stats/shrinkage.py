@@ -71,7 +71,9 @@ class Posterior:
             below = np.sum(weights * ndtr((bounds[:, :, None] - means) / spreads), axis=2)
             reach = reach / 2
             bounds += np.where(below < shares, reach, -reach)
-        return bounds[0], bounds[1]
+        # A bound at the mixture's point of no effect is exactly zero.
+        low, high = np.where(np.abs(bounds) > 4 * reach, bounds, 0.0)
+        return low, high
 
     def replication_chance(self, size_ratio: np.ndarray | float = 1.0) -> np.ndarray:
         """Return the chance of the same sign and p < 0.05, in a cohort this many times as large."""

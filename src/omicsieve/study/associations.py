@@ -11,11 +11,12 @@ from omicsieve.stats.cox import as_hazards
 from omicsieve.stats.enrichment import preranked
 from omicsieve.stats.shrinkage import Posterior
 from omicsieve.study.comparison import Comparison
+from omicsieve.study.doubts import with_doubts
 from omicsieve.study.modules import module_table
 from omicsieve.study.overview import overview_table
 from omicsieve.study.records import GeneSets, Tables
-from omicsieve.study.samples import sample_table, split_table
-from omicsieve.study.shortlist import needs_outliers, shortlist_table
+from omicsieve.study.samples import sample_table, shown_splits, split_table
+from omicsieve.study.shortlist import shortlist_table
 from omicsieve.study.single_features import marginal_tests
 
 
@@ -23,21 +24,21 @@ def associations(prepared: Prepared, sets: GeneSets, shortlist_size: int, fdr: f
     """Return its tables. Only the samples drawn in `overview` follow the seed."""
     comparison = Comparison.of(prepared.unseeded())
     marginal = marginal_tests(comparison.prepared)
-    posterior = Posterior.fit(marginal["p_value"].to_numpy())
+    posterior = Posterior.fit(marginal["within_p_value"].fillna(marginal["p_value"]).to_numpy())
     marginal = _strongest_first(
         marginal.assign(shrunk_effect=marginal["effect"] * posterior.factors)
     )
-    modules, samples = module_table(comparison, sets), sample_table(comparison.prepared)
+    modules, splits = module_table(comparison, sets), shown_splits(comparison.prepared)
+    samples = sample_table(comparison.prepared, splits)
     shortlist = shortlist_table(comparison, marginal, posterior, modules, shortlist_size, fdr)
-    is_outlier = samples["outlier"].to_numpy()
-    shortlist["needs_outliers"] = needs_outliers(shortlist, comparison, is_outlier, fdr)
+    shortlist = with_doubts(shortlist, comparison, splits, samples["outlier"].to_numpy(), fdr)
     return {
         "shortlist": shortlist,
         "marginal": marginal,
         "cox": _hazards(comparison, marginal),
         "modules": modules,
         "samples": samples,
-        "splits": split_table(comparison.prepared),
+        "splits": split_table(comparison.prepared, splits),
         "overview": overview_table(prepared),
         "enrichment": _shifted_sets(comparison, sets),
     }

@@ -12,10 +12,8 @@ from omicsieve.data.cohort.subjects import Cells, as_cells
 from omicsieve.select.dataset import Prepared
 from omicsieve.select.distinct import full_rank
 from omicsieve.stats.adjust import bh_q_values, covariate_basis, residualise, standardise
-from omicsieve.stats.confounding import share_explained
+from omicsieve.stats.confounding import are_related
 from omicsieve.stats.design import Design
-
-_RELATED = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +62,7 @@ class Comparison:
     def clouds_follow_outcome(self) -> bool:
         if self.covariates.shape[1] == self.declared.shape[1]:
             return False
-        return share_explained(covariate_basis(self._clouds), self.cells.outcome)[1] < _RELATED
+        return are_related(self._clouds, self.cells.outcome)
 
     def held(self, test: Callable[[np.ndarray], pd.DataFrame]) -> pd.DataFrame:
         """Run a test, which takes the covariates, so that it holds whatever made the clouds.
@@ -73,11 +71,12 @@ class Comparison:
         the test across them is, as a null feature that helps to make a cloud would seem to matter
         within it. So where clouds and outcome are related, both tests must agree.
         """
-        table = test(self.covariates)
+        table = test(self.covariates).assign(within_p_value=np.nan)
         if not self.clouds_follow_outcome:
             return table
         across = test(self.declared).loc[table.index]
         is_opposed = table["effect"] * across["effect"] < 0
         is_opposed &= table["contrast"] == across["contrast"]
         p_values = np.maximum(table["p_value"], across["p_value"]).mask(is_opposed, 1.0)
-        return table.assign(p_value=p_values, q_value=bh_q_values(p_values.to_numpy()))
+        q_values = bh_q_values(p_values.to_numpy())
+        return table.assign(within_p_value=table["p_value"], p_value=p_values, q_value=q_values)

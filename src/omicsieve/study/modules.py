@@ -40,14 +40,14 @@ def module_table(comparison: Comparison, sets: GeneSets) -> pd.DataFrame:
         features=members,
         loadings=[own.astype(float).round(4) for own in modules.loadings],
         lead_feature=[own[0] for own in members],
-        direction=directions(table["effect"]),
+        direction=higher_or_lower(table["effect"]),
         share=explained_shares(scores, comparison.design),
         p_value=p_values,
         q_value=bh_q_values(p_values),
     )
 
 
-def directions(effects: pd.Series) -> np.ndarray:
+def higher_or_lower(effects: pd.Series) -> np.ndarray:
     return np.select([effects > 0, effects < 0], ["higher", "lower"], "")
 
 

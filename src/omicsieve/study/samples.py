@@ -1,38 +1,47 @@
 """What the samples show without the outcome: splits into clouds, and outliers."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.data.cohort.subjects import as_cells
+from omicsieve.data.cohort.subjects import as_cells, subject_codes
 from omicsieve.data.preprocess.matrices import dense_columns, row_medians
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.adjust import covariate_basis, squared_lengths, standardise
-from omicsieve.stats.confounding import share_explained
+from omicsieve.stats.clouds import MATCHING, outcome_share
+from omicsieve.stats.confounding import are_related, indicators, share_explained
 from omicsieve.stats.outliers import outlying
 from omicsieve.stats.ranks import column_ranks
-from omicsieve.stats.splits import Split
+from omicsieve.stats.splits import SMALLEST_CLOUD, Split
 from omicsieve.study.overview import outcome_text
 
 _MARKERS = 10
 _LEAST_SHOWN = 0.1
-_MATCHING = 0.5
+_COVERING = 0.9
 _FOLLOWING = 0.25
 _SURE = 0.001
 _MOST_COLUMNS = 8
 
 
-def sample_table(prepared: Prepared) -> pd.DataFrame:
+class Shown(NamedTuple):
+    handling: str
+    split: Split
+    labels: np.ndarray
+
+
+def sample_table(prepared: Prepared, shown: list[Shown]) -> pd.DataFrame:
     """Give each sample its cloud, its place along the main split, and how far it lies out."""
-    outcome, shown = prepared.train.outcome, _shown_splits(prepared)
+    outcome = prepared.train.outcome
     labels, position = np.zeros(len(outcome), dtype=np.int64), np.full(len(outcome), np.nan)
     if shown:
         _, split, labels = shown[0]
         position = standardise(split.positions(prepared.x)[:, None], dtype=float)[:, 0]
     classes = outcome.values if outcome.has_classes else 0
-    kinds = pd.DataFrame({"class": classes, "cloud": labels}).groupby(["class", "cloud"]).ngroup()
+    # A sample in the other class's cloud lies far from its own class.
+    clouds = 0 * labels if shown and shown[0].handling == "outcome" else labels
+    kinds = pd.DataFrame({"class": classes, "cloud": clouds}).groupby(["class", "cloud"]).ngroup()
     distances, are_far = outlying(prepared.x, kinds.to_numpy())
     return pd.DataFrame(
         {
@@ -46,41 +55,56 @@ def sample_table(prepared: Prepared) -> pd.DataFrame:
     )
 
 
-def split_table(prepared: Prepared) -> pd.DataFrame:
-    return pd.DataFrame([_describe(prepared, *one) for one in _shown_splits(prepared)])
+def split_table(prepared: Prepared, shown: list[Shown]) -> pd.DataFrame:
+    return pd.DataFrame([_describe(prepared, *one) for one in shown])
 
 
-def _shown_splits(prepared: Prepared) -> list[tuple[str, Split, np.ndarray]]:
+def shown_splits(prepared: Prepared) -> list[Shown]:
     """Return the clouds that allow comparison, and the main split that does not, with labels."""
     clouds, outcome, x = prepared.clouds, prepared.train.outcome, prepared.x
     shown, compared = [], clouds.labels(x)
     if clouds.splits:
         handling = "within" if prepared.dataset.settings.within_clouds else "off"
-        shown.append((handling, clouds.splits[0][1], compared))
-    for split in clouds.refused:
-        labels = (split.positions(x) > 0).astype(np.int64)
-        if labels.mean() >= _LEAST_SHOWN and not _matches(compared, labels):
-            share, _ = share_explained(covariate_basis(outcome.responses()), _as_outcome(labels))
-            return [*shown, ("outcome" if share >= _MATCHING else "uneven", split, labels)]
+        shown.append(Shown(handling, clouds.splits[0][1], compared))
+    for cloud, split in clouds.refused:
+        rows = np.full(len(x), True) if cloud is None else compared == cloud
+        side = rows & (split.positions(x) > 0)
+        is_large = cloud is None and side.mean() >= _LEAST_SHOWN
+        matters = is_large or are_related(1.0 * side[rows], outcome.take(rows))
+        matters &= len(np.unique(subject_codes(prepared.train)[side])) >= SMALLEST_CLOUD
+        if matters and _explained(indicators(compared), _as_outcome(1 * side)) < _COVERING:
+            return [*shown, Shown(_why_refused(prepared, side), split, 1 * side)]
     return shown
+
+
+def _why_refused(prepared: Prepared, side: np.ndarray) -> str:
+    train = prepared.train
+    if _explained(prepared.coder.transform(train.covariates), _as_outcome(1 * side)) >= _COVERING:
+        return "declared"
+    # A column that fits clearly better than the outcome is the likelier cause.
+    best_column = max(_column_fits(prepared, 1 * side).values(), default=0.0)
+    share = outcome_share(side, train.outcome)
+    return "outcome" if share >= max(MATCHING, _COVERING * best_column) else "uneven"
+
+
+def _column_fits(prepared: Prepared, labels: np.ndarray) -> dict[str, float]:
+    codes = prepared.train.sheet_codes
+    return {name: _explained(indicators(codes[name]), _as_outcome(labels)) for name in codes}
 
 
 def _describe(
     prepared: Prepared, handling: str, split: Split, labels: np.ndarray
 ) -> dict[str, Any]:
-    train, members = prepared.train, _indicators(labels)
-    cells = as_cells(train, prepared.units)
+    train, members, sizes = prepared.train, indicators(labels), np.bincount(labels)
+    cells, fits = as_cells(train, prepared.units), _column_fits(prepared, labels)
     between = squared_lengths(covariate_basis(members).T.astype(np.float32) @ prepared.x)
-    sizes = np.bincount(labels)
     controls = np.concatenate([*prepared.dataset.controls.values()])
-    codes = train.sheet_codes
-    fits = {name: _explained(_indicators(codes[name]), _as_outcome(labels)) for name in codes}
-    matching = sorted((name for name in fits if fits[name] >= _MATCHING), key=lambda n: -fits[n])
+    matching = sorted((name for name in fits if fits[name] >= MATCHING), key=lambda n: -fits[n])
     return {
         "handling": handling,
         "sizes": sizes,
         "outcomes": [_outcome_line(train.outcome.take(labels == one)) for one in range(len(sizes))],
-        "outcome_p_value": share_explained(covariate_basis(cells.means(members)), cells.outcome)[1],
+        "differs_in_outcome": are_related(cells.means(members), cells.outcome),
         "separation": split.separation,
         "variance_share": between.sum() / squared_lengths(prepared.x).sum(),
         "markers": prepared.features[np.argsort(-between.round(3), kind="stable")[:_MARKERS]],
@@ -90,10 +114,6 @@ def _describe(
         "depth_follows": _follow(_depths(prepared), labels).any(),
         "smallest_cloud": train.samples[labels == sizes.argmin()],
     }
-
-
-def _indicators(codes: np.ndarray | pd.Series) -> np.ndarray:
-    return pd.get_dummies(np.asarray(codes), dtype=float).to_numpy()
 
 
 def _as_outcome(labels: np.ndarray) -> Outcome:
@@ -107,14 +127,10 @@ def _explained(columns: np.ndarray, outcome: Outcome) -> float:
     return max((share for share, p_value in fits if p_value <= _SURE), default=0.0)
 
 
-def _matches(compared: np.ndarray, labels: np.ndarray) -> bool:
-    return _explained(_indicators(compared), _as_outcome(labels)) >= _MATCHING
-
-
 def _follow(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Say which columns differ much between the clouds, by rank. A gap ranks lowest."""
     ranks = column_ranks(np.nan_to_num(values, nan=-np.inf)) if values.size else values
-    fits = [_explained(_indicators(labels), Outcome("continuous", own)) for own in ranks.T]
+    fits = [_explained(indicators(labels), Outcome("continuous", own)) for own in ranks.T]
     return np.array(fits) >= _FOLLOWING
 
 

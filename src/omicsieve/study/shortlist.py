@@ -9,11 +9,10 @@ from omicsieve.stats.focused import ALIKE, focused_list
 from omicsieve.stats.shrinkage import Posterior
 from omicsieve.study.comparison import Comparison
 from omicsieve.study.lists import MethodResult
-from omicsieve.study.modules import directions
-from omicsieve.study.single_features import marginal_tests
+from omicsieve.study.modules import higher_or_lower
 
 _MOST_STAND_INS = 10
-_WEAKENING = 10
+_FEWEST_PER_CLASS = 3
 
 
 def shortlist_table(
@@ -34,16 +33,17 @@ def shortlist_table(
     return table.assign(
         rank=np.arange(1, len(table) + 1),
         evidence="associated",
-        direction=directions(table["effect"]),
+        direction=higher_or_lower(table["effect"]),
         q_value=q_values,
         shrunk_low=low,
         shrunk_high=high,
         shrunk_difference=table["difference"] * posterior.factors,
         replication_chance=posterior.replication_chance(),
-        samples_needed=posterior.samples_needed(comparison.n_independent),
+        samples_needed=np.maximum(
+            posterior.samples_needed(comparison.n_independent), _fewest_samples(comparison)
+        ),
         module=table["feature"].map(module_of).fillna(""),
         stand_ins=_stand_ins(comparison, listed, marginal.index[marginal["q_value"] <= fdr]),
-        needs_outliers=False,
     )
 
 
@@ -58,16 +58,13 @@ def _stand_ins(comparison: Comparison, listed: np.ndarray, hits: pd.Index) -> li
     return [list(names[closest == row][:_MOST_STAND_INS]) for row in range(len(listed))]
 
 
-def needs_outliers(
-    shortlist: pd.DataFrame, comparison: Comparison, is_outlier: np.ndarray, fdr: float
-) -> np.ndarray:
-    """Say which features would miss the list's bar without the outliers, and be much weaker."""
-    if shortlist.empty or not is_outlier.any():
-        return np.zeros(len(shortlist), dtype=bool)
-    rest = marginal_tests(comparison.prepared.unseeded(~is_outlier))
-    bar = fdr * len(shortlist) / len(rest)
-    p_values = rest.loc[shortlist.index, "p_value"]
-    return (p_values > np.maximum(bar, _WEAKENING * shortlist["p_value"])).to_numpy()
+def _fewest_samples(comparison: Comparison) -> float:
+    """A validation study needs a few of the rarest class, however strong the effect."""
+    counts = comparison.cells.outcome.class_counts()
+    counts.pop("censored", None)
+    return np.ceil(
+        _FEWEST_PER_CLASS * comparison.n_independent / min(counts.values(), default=np.inf)
+    )
 
 
 def with_evidence(

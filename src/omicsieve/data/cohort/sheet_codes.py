@@ -27,11 +27,18 @@ def sheet_codes(info: SampleInfo, rows: np.ndarray, skipped: Collection[str]) ->
     return codes.loc[:, codes.nunique() > 1]
 
 
+def _dates(keys: pd.Series) -> pd.Series:
+    """Number the dates that end in their year, and so do not sort as text."""
+    parts = keys.astype(str).str.extract(r"^(\d\d?)[./-](\d\d?)[./-](\d{2,4})\b").astype(float)
+    day, month = (1, 0) if parts[1].max() > parts[0].max() else (0, 1)
+    return 10_000 * parts[2] + 100 * parts[month] + parts[day]
+
+
 def _codes(cells: np.ndarray) -> np.ndarray:
     """Number the labels. Too many, as of ages, dates or barcodes, go in bands by their order."""
     places, distinct = pd.factorize(cells)
     keys = pd.Series([None if is_missing(cell) else label_key(cell) for cell in distinct])
-    numbers = keys.map(to_number, na_action="ignore").astype(float)
+    numbers = keys.map(to_number, na_action="ignore").astype(float).fillna(_dates(keys))
     values = (numbers if numbers.count() == keys.count() else keys)[places]
     codes, levels = pd.factorize(values, sort=True)
     most = max(len(cells) // _SAMPLES_PER_LEVEL, 2)
