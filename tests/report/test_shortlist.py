@@ -100,9 +100,7 @@ def test_an_empty_list_within_clouds_that_differ_is_not_called_no_signal(tmp_pat
 
 def test_a_column_that_explains_the_list_is_named(tmp_path):
     edit_table(write_study(tmp_path), "shortlist", lambda table: table.assign(explained_by="kit"))
-    assert "Doubtful: 10 of 10 may have another explanation 10 may only follow “kit”" in said(
-        tmp_path
-    )
+    assert "Take care: 10 of 10 may only follow “kit”" in said(tmp_path)
     assert "should replicate" not in said(tmp_path)
 
 
@@ -112,4 +110,4 @@ def test_outliers_come_with_the_features_that_need_them(tmp_path):
     assert "S7. Every analysis includes it. No shortlisted feature depends on it." in said(tmp_path)
     edit_table(tmp_path, "shortlist", lambda t: t.assign(needs_outliers=t["rank"] == 4))
     assert "Without it, the shortlist would lose GENE3." in said(tmp_path)
-    assert "Doubtful" not in said(tmp_path)
+    assert "Take care" not in said(tmp_path)

@@ -144,7 +144,7 @@ def test_a_split_too_lopsided_to_use_is_traced_to_its_dates(spelling):
     result = analyse(x, batch ^ (np.arange(200) < 16), samples=sheet)
     (split,) = result.splits.itertuples()
     assert (split.handling, list(split.columns)) == ("uneven", ["run"])
-    assert "Doubtful" in repr(result)
+    assert "Take care: 20 of 20 may only follow" in repr(result)
 
 
 def test_an_undeclared_column_that_makes_no_clouds_is_still_held_against_the_list():

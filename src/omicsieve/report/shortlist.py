@@ -7,7 +7,7 @@ from omicsieve.report.directions import by_direction
 from omicsieve.report.page import Answer
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sample_findings import is_split_the_signal, is_within_clouds
-from omicsieve.report.wording import chance, counted, independent_noun, joined, percent
+from omicsieve.report.wording import chance, counted, independent_noun, joined, percent, sentence
 
 _MANY_DOUBTED = 0.25
 
@@ -81,21 +81,23 @@ def _trust(results: StudyResults, table: pd.DataFrame) -> Answer:
         "marker is associated with the outcome; it need not be a cause.",
         _validation_size(table["samples_needed"], noun),
     ]
-    explained = table.loc[table["explained_by"] != "", "explained_by"]
+    doubts = _doubts(table)
+    # The chances to replicate know nothing of these doubts.
+    if (table["needs_outliers"] | (table["explained_by"] != "")).mean() < _MANY_DOUBTED:
+        return Answer("Will they hold", verdict, [*details, *map(sentence, doubts)], "shortlist")
+    details = [*map(sentence, doubts[1:]), *details]
+    return Answer("Will they hold", f"Take care: {doubts[0]}", details, "shortlist", "caution")
+
+
+def _doubts(table: pd.DataFrame) -> list[str]:
+    doubts, explained = [], table.loc[table["explained_by"] != "", "explained_by"]
     if len(explained):
         rivals = (one if one in (NAME_ORDER, A_SPLIT) else f"“{one}”" for one in explained.unique())
-        details.append(
-            f"{len(explained)} may only follow {joined(rivals, 2)}. If that is a batch or a "
-            "confounder, add it to the covariates."
-        )
+        doubts.append(f"{len(explained)} of {len(table)} may only follow {joined(rivals, 2)}")
+        doubts.append("If that is a batch or a confounder, add it to the covariates")
     if n_fragile := table["needs_outliers"].sum():
-        details.append(f"{n_fragile} would be lost without the outlying samples.")
-    # The chances to replicate know nothing of these doubts.
-    n_doubted = (table["needs_outliers"] | (table["explained_by"] != "")).sum()
-    if n_doubted < _MANY_DOUBTED * len(table):
-        return Answer("Will they hold", verdict, details, "shortlist")
-    verdict = f"Doubtful: {n_doubted} of {len(table)} may have another explanation"
-    return Answer("Will they hold", verdict, details[2:] + details[:1], "shortlist", "caution")
+        doubts.append(f"{n_fragile} of {len(table)} would be lost without the outlying samples")
+    return doubts
 
 
 def _validation_size(needed: pd.Series, noun: str) -> str:

@@ -1,4 +1,4 @@
-"""What else could have put a feature on the shortlist: outliers, a split or an undeclared column."""
+"""What else could have put a feature on the shortlist: outliers, a split or a column."""
 
 from collections.abc import Iterator
 
