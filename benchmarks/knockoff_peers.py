@@ -44,6 +44,18 @@ def knockpy_lists(given):
     return fit
 
 
+def ipss_lists(given):
+    """The q-values of IPSS with the lasso, for each outcome."""
+    from ipss import ipss
+
+    def one(y):
+        found = ipss(given["x"], y, selector="l1")["q_values"]
+        return [found.get(feature, 1) for feature in range(given["x"].shape[1])]
+
+    np.random.seed(0)  # noqa: NPY002 (ipss takes no seed)
+    return lambda: np.array([one(y) for y in given["ys"]])
+
+
 def knockpy_mvr(given):
     from knockpy.smatrix import compute_smatrix
 

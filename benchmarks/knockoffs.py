@@ -3,20 +3,25 @@
 import argparse
 import resource
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, partial
-from itertools import product
+from itertools import combinations, product
 from pathlib import Path
 from time import process_time
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
+from benchmarks.cohorts import OTHERS, SEVEN, real_cohort
 from benchmarks.knockoff_peers import peer
 from benchmarks.outcomes import (
     MATRICES,
     SCENARIOS,
     binary,
     factor_matrix,
+    hiv_drugs,
+    hiv_known_positions,
     load_matrix,
     plant,
     power_and_fdp,
@@ -26,8 +31,12 @@ from benchmarks.outcomes import (
 from benchmarks.timing import cpu_seconds
 from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_rng
+from omicsieve.papers.deeppig.generator import simulate
+from omicsieve.select.dataset import Dataset
 from omicsieve.select.knockoffs.method import Knockoffs
 from omicsieve.select.problem import Problem
+from omicsieve.select.repeated import select_repetitions
+from omicsieve.select.settings import FitSettings
 
 LEVELS = (0.1, 0.2)
 
@@ -49,7 +58,9 @@ def show(name, runs):
     for level in LEVELS:
         scores = pd.DataFrame([power_and_fdp(q <= level, causal) for q, _, causal in runs])
         power, fdp = (f"{scores[k].mean():.3f} ({scores[k].sem():.3f})" for k in scores)
-        cells.append(f"q={level}: power {power}, FDP {fdp}")
+        shares = scores[1][[np.any(q <= level) for q, _, _ in runs]]
+        in_lists = f"{shares.mean():.3f} ({shares.sem():.3f}) in {len(shares)} lists"
+        cells.append(f"q={level}: power {power}, FDP {fdp}, {in_lists}")
     seconds = np.mean([seconds for _, seconds, _ in runs])
     print(f"{name}, {len(runs)} outcomes", *cells, f"{seconds:.2f} s", sep=" | ", flush=True)
 
@@ -62,12 +73,21 @@ def measure(options, name, scenario, effort="full"):
         for index, (outcome, causal) in enumerate(outcomes)
     ]
     show(f"{name}, {scenario}, {effort}", runs)
+    if options.ipss_python:
+        outcomes, causes = zip(*planted(training.x, scenario, len(runs), options.seed), strict=True)
+        answers, seconds = ipss(options, training.x, outcomes)
+        show("IPSS", [(q, seconds / len(runs), c) for q, c in zip(answers, causes, strict=True)])
     return runs
 
 
+def ipss(options, x, outcomes):
+    ys = np.array([outcome.values for outcome in outcomes], dtype=float)
+    return peer(options.ipss_python, "ipss_lists", x=x.astype(float), ys=ys)
+
+
 def linear(options):
-    """Also repeat a quarter of the outcomes with another seed, for the model and for the draw."""
-    runs, other = measure(options, "crukpap", "linear"), options.training("crukpap", 1)
+    """Also repeat a quarter of the outcomes with another seed."""
+    runs, other = measure(options, "crukpap", "linear"), options.training("crukpap")
     indices = []
     for index, (outcome, _) in enumerate(planted(other.x, "linear", len(runs) // 4, options.seed)):
         first, second = runs[index][0] <= 0.1, select(other, outcome, len(runs) + index)[0] <= 0.1
@@ -79,6 +99,65 @@ def linear(options):
 def errors(options):
     for name, scenario in product(options.matrices, options.scenarios):
         measure(options, name, scenario, options.effort)
+
+
+def simulation(options):
+    """DeepPIG's simulation, 1,000 × 500. Each run has its own matrix, model, link and amplitude."""
+    runs = []
+    for index in range(options.outcomes):
+        rng = child_rng(options.seed, "simulation", index)
+        made = simulate(("linear", "logistic")[index % 2], 1000, 500, 10, rng)
+        outcome = made.outcome(("linear", "nonlinear")[index // 2 % 2], rng.integers(3, 26))
+        found = select(training_set(standardise(made.x)), outcome, index)
+        runs.append((*found, np.flatnonzero(made.signs)))
+    show("DeepPIG's simulation", runs)
+
+
+def hiv(options):
+    """Positions on and off the known list, summed over the seven drugs."""
+    known, drugs = hiv_known_positions(options.data), list(hiv_drugs(options.data))
+
+    def show_counts(name, q_values):
+        for level in LEVELS:
+            found = [set(drug[2][q <= level]) for drug, q in zip(drugs, q_values, strict=True)]
+            on, off = sum(len(one & known) for one in found), sum(len(one - known) for one in found)
+            print(f"HIV, {name}, q={level}: {on} on, {off} off", flush=True)
+
+    for seed in range(options.seed, options.seed + options.seeds):
+        show_counts(f"seed {seed}", [select(training_set(x), y, seed)[0] for x, y, _ in drugs])
+    if options.ipss_python:
+        show_counts("IPSS", [ipss(options, x, [y])[0][0] for x, y, _ in drugs])
+
+
+def seeds(options):
+    """How many of two seeds' hits on real outcomes they share, over all pairs of seeds."""
+    shared = either = hits = 0
+    for name in options.cohorts:
+        cohort, lists = real_cohort(options.data, name), []
+        for seed in range(options.seed, options.seed + options.seeds):
+            problem = Dataset(cohort, FitSettings(seed=seed)).whole().problem()
+            q_values, _ = select(problem.training, problem.outcome, problem.seed)
+            lists.append(set(np.flatnonzero(q_values <= 0.1).tolist()))
+        shared += sum(len(one & other) for one, other in combinations(lists, 2))
+        either += sum(len(one | other) for one, other in combinations(lists, 2))
+        hits += sum(map(len, lists)) / len(lists)
+        print(name, [sorted(one) for one in lists], flush=True)
+    print(f"Two seeds share {shared / max(either, 1):.0%} of their hits. One has {hits:.1f}.")
+
+
+def lone(options):
+    """How often the repetitions list one strong marker, planted in the lymphoma matrix."""
+    cohort, frequencies = real_cohort(options.data, "chop"), []
+    whole = Dataset(cohort, FitSettings()).whole()
+    for seed in range(options.seed, options.seed + options.seeds):
+        rng, x = child_rng(seed, "lone"), whole.distinct.training.x
+        marker = rng.integers(x.shape[1])
+        outcome = binary(rng.random(len(x)) < expit(2 * x[:, marker]))
+        dataset = Dataset(replace(cohort, outcome=outcome), FitSettings(seed=seed))
+        lists = select_repetitions(Knockoffs(), dataset, range(10), "cpu").query("q_value <= 0.1")
+        name = whole.features[whole.distinct.representatives()[marker]]
+        frequencies.append(float(np.sum(lists["feature"] == name) / 10))
+    print(f"A lone marker's frequency in ten repetitions: {frequencies}")
 
 
 def wide(options, name):
@@ -151,6 +230,10 @@ PARTS = {
     "pairs": partial(measure, name="crukpap", scenario="pairs"),
     "noisy": partial(measure, name="crukpap", scenario="noisy"),
     "errors": errors,
+    "simulation": simulation,
+    "hiv": hiv,
+    "seeds": seeds,
+    "lone": lone,
     "wide": partial(wide, name="factors"),
     "platelets": partial(wide, name="platelets"),
     "long": long,
@@ -165,6 +248,9 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=["linear", "pairs", "noisy"])
     parser.add_argument("--outcomes", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=5, help="how many, for real outcomes")
+    parser.add_argument("--cohorts", nargs="+", choices=SEVEN + OTHERS, default=SEVEN)
+    parser.add_argument("--ipss-python", help="an interpreter that has ipss, to run it too")
     parser.add_argument("--knockpy-python", help="an interpreter that has knockpy")
     parser.add_argument("--knockpy-statistic", choices=["lasso", "mlr"], default="mlr")
     for_errors = parser.add_argument_group("the errors part")
@@ -176,8 +262,7 @@ def main() -> None:
         options.parts.append("knockpy")
     if "knockpy" in options.parts and not options.knockpy_python:
         parser.error("the knockpy part needs --knockpy-python")
-    load = cache(partial(load_matrix, options.data))
-    options.training = cache(lambda name, seed=0: training_set(load(name), seed))
+    options.training = cache(lambda name: training_set(load_matrix(options.data, name)))
     warm_up = factor_matrix(50, 20, np.random.default_rng(0))
     select(training_set(warm_up), plant(warm_up, "linear", np.random.default_rng(0))[0], 0, "quick")
     for part in options.parts:

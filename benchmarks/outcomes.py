@@ -1,6 +1,8 @@
 """Public matrices, and outcomes planted on them so that the causal features are known."""
 
+import json
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,8 @@ _R_MATRICES = {
     "scanb": ("scanb/X_BC_exp.R", "X_BC"),
 }
 MATRICES = (*_R_MATRICES, "zeller", "kang", "platelets")
-SCENARIOS = ("linear", "pairs", "noisy", "continuous", "heavy", "multiclass", "survival", "null")
+SCENARIOS = ("linear", "pairs", "noisy", "diffuse", "null")
+SCENARIOS += ("continuous", "heavy", "multiclass", "survival")
 
 
 def load_matrix(data: Path, name: str) -> np.ndarray:
@@ -45,6 +48,25 @@ def load_matrix(data: Path, name: str) -> np.ndarray:
     return standardise(np.delete(ratios, np.s_[::10], axis=1))
 
 
+def hiv_drugs(data: Path) -> Iterator[tuple[np.ndarray, Outcome, np.ndarray]]:
+    """Yield each protease inhibitor's mutations, its log resistance and the mutations' positions.
+
+    As in Barber and Candès (2015), a mutation must be seen three times, and equal no other.
+    """
+    mutations = pd.read_csv(data / "hiv/PI_mutations.csv", index_col=0)
+    for _, resistance in pd.read_csv(data / "hiv/PI_resistances.csv", index_col=0).items():
+        x = mutations[resistance.notna()]
+        x = x.loc[:, (x.sum() >= 3) & ~x.T.duplicated(keep=False)]
+        outcome = Outcome("continuous", np.log(resistance.dropna().to_numpy()))
+        positions = np.array([int(name[1:].split(".")[0]) for name in x])
+        yield standardise(x.to_numpy(dtype=np.float64)), outcome, positions
+
+
+def hiv_known_positions(data: Path) -> set[int]:
+    """The positions that treatment selects for (Rhee et al., 2005). The list is incomplete."""
+    return set(json.loads((data / "hiv/signal_genes.json").read_text())["PI"][0])
+
+
 def _read_r(path: Path) -> dict:
     with warnings.catch_warnings(action="ignore"):
         return rdata.read_rda(path)
@@ -68,12 +90,13 @@ def plant(x: np.ndarray, scenario: str, rng: np.random.Generator) -> tuple[Outco
     """Return an outcome of one of `SCENARIOS`, and the positions of its causal features.
 
     `linear` and `pairs` are the noise-free outcomes of Cartier et al., on ten genes. As theirs
-    are, `pairs` outcomes are balanced. `noisy` is logistic in 20 genes. `null` has no signal.
+    are, `pairs` outcomes are balanced. `noisy` is logistic in 20 genes. So is `diffuse`, whose log
+    odds have a deviation of only 1.5. `null` has no signal.
     """
     n, p = x.shape
     if scenario == "null":
         return binary(rng.permutation(n) % 2), np.empty(0, dtype=np.int64)
-    causal = rng.choice(p, 20 if scenario == "noisy" else 10, replace=False)
+    causal = rng.choice(p, 20 if scenario in ("noisy", "diffuse") else 10, replace=False)
     if scenario == "pairs":
         cases = (x[:, causal[:5]] * x[:, causal[5:]]) @ rng.permutation([1, 1, 1, -1, -1]) >= 0
         return (binary(cases), causal) if 0.45 <= cases.mean() <= 0.53 else plant(x, scenario, rng)
@@ -83,6 +106,8 @@ def plant(x: np.ndarray, scenario: str, rng: np.random.Generator) -> tuple[Outco
             return binary(signal >= 0), causal
         case "noisy":
             return binary(rng.random(n) < expit(signal)), causal
+        case "diffuse":
+            return binary(rng.random(n) < expit(1.5 * signal / signal.std())), causal
         case "continuous":
             return Outcome("continuous", signal + rng.standard_normal(n)), causal
         case "heavy":

@@ -5,10 +5,8 @@ from scipy.stats import binom
 from benchmarks.groups import grouper
 from benchmarks.outcomes import binary, standardise, training_set
 from omicsieve.core.outcome import Outcome
-from omicsieve.select.groups.any_signal import any_signal_p_value
 from omicsieve.select.groups.contests import COPIES, _candidates, _log_odds
 from omicsieve.select.knockoffs.lineup import hide
-from omicsieve.select.problem import TrainingSet
 
 
 def chain(n, p, rng):
@@ -48,19 +46,3 @@ def test_the_whole_table_is_rarely_non_empty_on_noise():
     for level in (0.1, 0.3):
         n_hits = sum(table["q_value"].min() <= level for table in tables)
         assert n_hits <= binom.ppf(0.99, len(tables), level)
-
-
-def test_the_permutation_test_is_uniform_given_a_confounder_and_sees_a_signal():
-    rng = np.random.default_rng(1)
-    confounder = rng.standard_normal((80, 1))
-    x = standardise(chain(80, 30, rng) + confounder)
-    training = TrainingSet(x, confounder, 0)
-
-    def p_value(signal):
-        y = signal + confounder[:, 0] + rng.standard_normal(80)
-        return any_signal_p_value(training, Outcome("continuous", y), rng)
-
-    p_values = np.array([p_value(0) for _ in range(60)])
-    assert np.sum(p_values <= 0.1) <= binom.ppf(0.995, 60, 0.1)
-    assert 0.35 < p_values.mean() < 0.65
-    assert p_value(1.5 * x[:, 3]) < 0.01

@@ -89,7 +89,12 @@ def modules():
 
 def test_a_module_that_drives_the_outcome_is_found_as_a_whole(modules):
     X, _, table = modules
-    assert list(X.columns[:25]) in listed(table, "r0.3")
+    assert list(X.columns[:25]) in listed(table)
+
+
+def test_no_resolution_lists_a_group_at_a_level_that_leaves_the_one_list_empty(modules):
+    lowest = modules[2].groupby("resolution")["q_value"].min()
+    assert lowest["combined"] == lowest.min()
 
 
 def test_each_resolution_holds_every_feature_once(modules):

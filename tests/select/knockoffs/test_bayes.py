@@ -13,7 +13,7 @@ from omicsieve.select.knockoffs.lineup import draw_lineup
 from omicsieve.select.knockoffs.method import Knockoffs
 from omicsieve.select.problem import Problem
 
-SHORT = Plan(1, (2, 2, 3), (0.5, 1), pair_scan_limit=1e9)
+SHORT = Plan(1, (2, 2, 3), (4, 4, 12), (0.5, 1), pair_scan_limit=1e9)
 
 
 def score(columns, real, outcome, seed, plan=SHORT):

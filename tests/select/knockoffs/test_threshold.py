@@ -31,7 +31,8 @@ def test_q_values_give_the_list_of_the_lowest_passing_cutoff(contests, copies, l
         estimate = (1 + np.sum(above & ~wins)) / (copies * max(np.sum(above & wins), 1))
         if estimate <= level and cutoff >= floor - level:
             expected = above & wins
-    assert np.array_equal(knockoff_q_values(margins, wins, copies, floor) <= level, expected)
+    q_values = knockoff_q_values(margins, wins, copies, floor - margins)
+    assert np.array_equal(q_values <= level, expected)
 
 
 @pytest.mark.parametrize("copies", [1, 10])

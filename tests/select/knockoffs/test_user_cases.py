@@ -14,7 +14,7 @@ from omicsieve.select.knockoffs.bayes import statistic
 from omicsieve.select.knockoffs.method import Knockoffs
 from omicsieve.select.problem import Problem
 
-GLANCE = statistic.Plan(1, (1, 2), (1,), pair_scan_limit=0)
+GLANCE = statistic.Plan(1, (1, 2), (1, 2), (1,), pair_scan_limit=0)
 
 
 def frame(n, p, rng, factors=3):
@@ -63,6 +63,13 @@ def test_three_markers_need_several_knockoffs_and_the_table_says_at_which_level(
     # Three wins give 1/3. Null features that win by chance can lengthen the list, and lower that.
     assert single.table_["q_value"][:3].between(0.1, 1 / 3, inclusive="right").all()
     assert set(fit(x, y, outcome="continuous").get_feature_names_out()) == {"g0", "g1", "g2"}
+
+
+def test_a_quick_fit_of_a_large_matrix_lists_a_lone_marker():
+    rng = np.random.default_rng(0)
+    x = frame(300, 3400, rng)
+    table = fit(x, 2 * x["g0"] + rng.logistic(size=300) > 0).table_
+    assert table["selected"][0]
 
 
 def test_a_hundred_draws_share_one_fit_of_the_sampler(monkeypatch):

@@ -27,8 +27,8 @@ def select_groups(
     """Select groups of correlated features, from near copies to whole modules.
 
     X holds preprocessed values, samples by features. The table has one row per group and
-    resolution, and the `selected` rows of each resolution hold the false discovery rate `fdr`.
-    Resolution "combined" has the finest groups that do not overlap.
+    resolution. The list to read is the `selected` rows of resolution "combined", which holds the
+    false discovery rate `fdr`. The finer resolutions show where in a group its signal lies.
     """
     if not 0 < fdr < 1:
         raise InputError(f"fdr is {fdr}. Give a share between 0 and 1, such as 0.1.")

@@ -76,7 +76,7 @@ def list_sizes(results: StudyResults) -> Iterator[Plot]:
     }
     groups = results.table("groups")
     if len(combined := groups[groups["resolution"] == COMBINED]):
-        q_values["Groups, combined"] = combined["q_value"]
+        q_values["Groups"] = combined["q_value"]
     if not q_values:
         return
     fdr = results.summary.fdr
@@ -157,6 +157,7 @@ def agreement(results: StudyResults) -> Iterator[Plot]:
 
 def groups_by_resolution(results: StudyResults) -> Iterator[Plot]:
     groups = results.table("groups")
+    groups = groups[groups["resolution"] != COMBINED]
     leads = groups.loc[groups["selected"] | (groups["score"] > 0), "lead_feature"].unique()[:_ROWS]
     if not len(leads):
         return
@@ -174,7 +175,7 @@ def groups_by_resolution(results: StudyResults) -> Iterator[Plot]:
     caption = (
         "Each row follows one lead feature from its near copies (left) to its whole module. The "
         "number is the size of its group. The further left a row is blue, the more precisely "
-        "the signal is placed."
+        "the signal is placed. The list of groups is the last column."
     )
     yield finish(axes, "groups", "Groups by resolution", caption)
 

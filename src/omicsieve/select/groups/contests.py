@@ -19,6 +19,7 @@ from omicsieve.stats.adjust import covariate_basis, residuals
 COPIES = 10
 _SMALLEST_SUMMARISED = 3
 _CHAINS = 2
+_LEAST_INCLUSION = 0.1
 _MONTE_CARLO_ERROR = 0.05
 
 
@@ -29,33 +30,40 @@ class Contests:
     groups: np.ndarray
     """Each feature's group."""
     scores: np.ndarray
-    margins: np.ndarray
-    """The log odds of the best place against all others, or 0 if they are below even."""
-    wins: np.ndarray
-
-    @property
-    def q_values(self) -> np.ndarray:
-        return knockoff_q_values(self.margins, self.wins, COPIES)
+    q_values: np.ndarray
 
 
-def hold_contests(
-    training: TrainingSet,
-    outcome: Outcome,
-    groups: np.ndarray,
-    rng: np.random.Generator,
-) -> Contests:
+@dataclass(frozen=True, eq=False)
+class GroupLineup:
+    """Each group hidden among its copies. It never sees the outcome."""
+
+    training: TrainingSet
+    columns: np.ndarray
+    """Places by rows by candidates: the features, and then the groups' first components."""
+    owners: np.ndarray
+    """Each candidate's group."""
+    real: np.ndarray
+    """Each group's real place."""
+
+
+def draw_groups(training: TrainingSet, groups: np.ndarray, rng: np.random.Generator) -> GroupLineup:
     """`groups` numbers each feature's group from 0, without gaps."""
     real = rng.integers(COPIES + 1, size=groups.max() + 1)
     x, knockoffs, owners = _candidates(training, groups, rng)
-    columns = hide(x, knockoffs, real[owners])
-    del knockoffs
-    log_odds = _log_odds(columns, real, owners, training, outcome, rng)
+    return GroupLineup(training, hide(x, knockoffs, real[owners]), owners, real)
+
+
+def hold_contests(lineup: GroupLineup, outcome: Outcome, rng: np.random.Generator) -> Contests:
+    real, training = lineup.real, lineup.training
+    log_odds = _log_odds(lineup.columns, real, lineup.owners, training, outcome, rng)
     ordered = np.sort(log_odds, axis=0)
+    # The log odds of the best place against all others, or 0 if they are below even.
     margins = np.maximum(ordered[-1] - logsumexp(ordered[:-1], axis=0), 0)
     is_real = np.arange(COPIES + 1)[:, None] == real
     rivals = logsumexp(np.where(is_real, -np.inf, log_odds), axis=0) - np.log(COPIES)
     scores = np.round(np.sum(log_odds * is_real, axis=0) - rivals, 12)
-    return Contests(groups, scores, margins, log_odds.argmax(axis=0) == real)
+    q_values = knockoff_q_values(margins, log_odds.argmax(axis=0) == real, COPIES)
+    return Contests(lineup.owners[: training.x.shape[1]], scores, q_values)
 
 
 def _candidates(
@@ -87,14 +95,15 @@ def _log_odds(
     outcome: Outcome,
     rng: np.random.Generator,
 ) -> np.ndarray:
-    """Score places by groups: the sparse model names finalists, and both models weigh them.
+    """Score places by groups: the default statistic names finalists, and Bayes factors join in.
 
     The other groups score 0 and can never be listed, so their real columns may be used.
     """
     plan = replace(PLANS["quick"], chains=_CHAINS)
-    inclusion, is_finalist = bayes_scores(
+    inclusion, is_masked = bayes_scores(
         columns, real[owners], outcome, training.covariates, plan, rng, owners
     )
+    is_finalist = is_masked & (inclusion.sum(axis=0) >= _LEAST_INCLUSION)
     log_odds = np.zeros(inclusion.shape)
     if not is_finalist.any():
         return log_odds
@@ -112,7 +121,7 @@ def _log_odds(
         training.covariates,
     )
     included, total = inclusion[:, is_finalist], inclusion[:, is_finalist].sum(axis=0)
-    undecided = np.maximum(1 - total, 0) + _MONTE_CARLO_ERROR
-    chances = included / np.maximum(total, 1) + undecided / len(columns)
+    undecided = 1 - total + _MONTE_CARLO_ERROR
+    chances = included + undecided / len(columns)
     log_odds[:, is_finalist] = evidence + np.log(chances)
     return log_odds

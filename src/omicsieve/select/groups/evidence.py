@@ -6,15 +6,12 @@ merely fits the last few samples. A list of one group needs that order, and Baye
 
 import numpy as np
 from scipy.special import logsumexp
-from sklearn.utils.extmath import randomized_svd
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.select.knockoffs.marginals import normal_scores
-from omicsieve.stats.adjust import covariate_basis, residuals, squared_lengths, unit_columns
-from omicsieve.stats.marginal import tested_responses
+from omicsieve.select.knockoffs.background import Background
+from omicsieve.select.knockoffs.bayes.response import linear_responses
+from omicsieve.stats.adjust import residuals, squared_lengths, unit_columns
 
-_BACKGROUND_RANK = 40
-_BACKGROUND_SHARES = np.array([0, *np.geomspace(0.01, 30, 15)])
 _EFFECT_VARIANCES = np.array([0.03, 0.3])
 _SWEEPS = 3
 
@@ -32,10 +29,12 @@ def place_evidence(
     acts through one column, or not at all. Each is weighed given the best columns of the others,
     and a ridge regression on `background`, which must not tell the places apart.
     """
-    responses, fixed, shrink = _whitening(background, outcome, covariates)
+    responses = linear_responses(outcome)
+    ridge = Background.of(background, covariates)
+    shrunk = ridge.axes * (1 - np.sqrt(ridge.precisions(responses)))
 
     def whitened(columns: np.ndarray) -> np.ndarray:
-        return columns - (fixed * shrink) @ (fixed.T @ columns)
+        return columns - shrunk @ (ridge.axes.T @ columns)
 
     responses = whitened(responses)
     freedom = len(responses) - covariates.shape[1] - 1
@@ -60,25 +59,6 @@ def place_evidence(
             ):
                 best[group] = column
     return evidence
-
-
-def _whitening(
-    background: np.ndarray, outcome: Outcome, covariates: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the responses, directions among the rows, and the share of each to remove."""
-    basis = covariate_basis(covariates).astype(np.float32)
-    responses = tested_responses(outcome)
-    if outcome.type == "continuous":
-        responses = normal_scores(responses)
-    responses = unit_columns(residuals(responses, basis)).astype(np.float32)
-    rank = min(_BACKGROUND_RANK, background.shape[1], (len(basis) - basis.shape[1]) // 2)
-    axes, lengths, _ = randomized_svd(residuals(background, basis), rank, n_iter=2, random_state=0)
-    axes, lengths = axes[:, lengths > 1e-2], lengths[lengths > 1e-2]
-    variances = 1 + _BACKGROUND_SHARES[:, None] * lengths**2 / background.shape[1]
-    left = (1 - (1 - 1 / variances) @ (axes.T @ responses) ** 2).clip(min=1e-6)
-    deviances = np.log(variances).sum(axis=1) + len(basis) * np.log(left).mean(axis=1)
-    shrink = np.concatenate([np.ones(basis.shape[1]), 1 - variances[deviances.argmin()] ** -0.5])
-    return responses, np.hstack([basis, axes]), shrink.astype(np.float32)
 
 
 def _log_bayes_factors(

@@ -11,6 +11,7 @@ from omicsieve.stats.adjust import covariate_basis, residuals, unit_columns
 from omicsieve.stats.marginal import marginal_statistics
 
 COMBINED = "combined"
+"""The one list: the coarsest groups, each led by a member that the finer ones point to."""
 _MOST_STAND_INS = 10
 
 
@@ -39,13 +40,16 @@ def group_table(
     strength = np.abs(marginal_statistics(training.x, outcome, training.covariates))
     adjusted = unit_columns(residuals(training.x, covariate_basis(training.covariates))).T.copy()
     support = np.zeros(len(strength))
-    tables, combined = [], []
+    tables = []
+    sizes, finest_names = np.zeros(len(strength)), np.empty(len(strength), dtype=object)
     for name, resolution in found.items():
         groups = resolution.groups
         # Members of finer groups that won their own contests come first.
         order = np.lexsort((-strength, -support))
         leads = order[np.unique(groups[order], return_index=True)[1]]
-        support += resolution.masses[groups]
+        support += 1 - resolution.q_values[groups]
+        has_grown = sizes < (sizes := np.bincount(groups)[groups])
+        finest_names[has_grown] = names[name][first_twin[has_grown]]
         likeness = np.abs(np.einsum("jn,jn->j", adjusted, adjusted[leads[groups]]))
         likeness[leads] = 2
         ranked = np.argsort(-likeness[columns], kind="stable")
@@ -64,10 +68,9 @@ def group_table(
             }
         )
         tables.append(table)
-        table = table.assign(resolution=COMBINED, q_value=resolution.combined_q_values)
-        combined.append(table[resolution.in_combined])
+    combined = tables[-1].assign(resolution=COMBINED, group=finest_names[leads])
     best_first = [
         table.sort_values(["q_value", "score"], ascending=[True, False], kind="stable")
-        for table in (*tables, pd.concat(combined))
+        for table in (*tables, combined)
     ]
     return pd.concat(best_first, ignore_index=True)

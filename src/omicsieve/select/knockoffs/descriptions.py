@@ -18,7 +18,7 @@ SAMPLER_WORDS: dict[SamplerName, str] = {
     "exchangeable",
 }
 STATISTIC_WORDS = {
-    "bayes": "a sparse Bayesian model",
+    "bayes": "two Bayesian models, one sparse and one with a dense part",
     "lcd": "their lasso coefficients",
     "elastic_net": "their elastic-net coefficients",
     "signed_max": "their entry on the lasso path",

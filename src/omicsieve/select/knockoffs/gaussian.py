@@ -38,7 +38,8 @@ class GaussianLaw:
         """Return features by copies by rows, and the part that a feature's copies share."""
         p, n = self.mean.shape
         centres = self.mean + self.shared_root @ self._noise(self.shared_root.shape[1], rng)
-        drawn = np.empty((p, copies, n), dtype=np.float32)
+        # The spare place lets `lineup.hide` add the features without a second array of this size.
+        drawn = np.empty((p, copies + 1, n), dtype=np.float32)[:, :copies]
         for start in range(0, p, _CHUNK):
             chunk = slice(start, start + _CHUNK)
             own = self._noise(len(drawn[chunk]) * copies, rng).reshape(-1, copies, n)
@@ -49,7 +50,7 @@ class GaussianLaw:
         return drawn, centres
 
     def _noise(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        noise = rng.standard_normal((count, len(self.fixed)), dtype=np.float32)
+        noise = _standard_normals(count, len(self.fixed), rng)
         if self.row_root is None:
             return residuals(noise.T, self.fixed).T
         return noise @ residuals(self.row_root.T, self.fixed).T
@@ -102,7 +103,7 @@ def low_rank_law(model: FeatureModel) -> GaussianLaw:
     sample covariance's share of the mix becomes a covariance between rows. Left between features,
     it would memorise the rows, and the copies would be the real columns plus noise.
     """
-    n, p = model.latent.shape
+    n = len(model.latent)
     fixed = np.hstack([model.basis, model.factors.scores])
     left = residuals(model.innovations, fixed)
     scale = np.sqrt(np.sum(left**2, axis=0) / max(n - fixed.shape[1], 1)).clip(min=1e-3)
@@ -110,15 +111,31 @@ def low_rank_law(model: FeatureModel) -> GaussianLaw:
     whitening = model.links @ diags_array(1 / scale.astype(float))
     s, root = dominant_entropy(whitening @ whitening.T)
     mean = model.latent.T - (diags_array(s) @ whitening).astype(np.float32) @ left.T
-    # An inverse-Wishart prior that gives the factors this weight is worth so many more features.
-    weight = model.factor_weight
-    prior_share = n * weight / (n * weight + p * (1 - weight))
-    # Too little shrinkage only makes the copies stronger rivals, so take half of it, unless
-    # held-out rows gave the sample covariance no share at all.
-    identity = 1.0 if weight == 1 else prior_share / 2
-    between_rows = identity * np.eye(n) + (1 - identity) * (left @ left.T) / p
-    row_root = _packed(np.linalg.cholesky(between_rows).T)
+    row_root = _row_root(left, model.factor_weight)
     return GaussianLaw(_packed(mean), root.astype(np.float32), _packed(np.sqrt(s)), fixed, row_root)
+
+
+def _row_root(left: np.ndarray, weight: float) -> np.ndarray | None:
+    """Return R with RᵀR the covariance between rows, or None if the factors leave none."""
+    if weight == 1:
+        return None
+    n, p = left.shape
+    # An inverse-Wishart prior that gives the factors this weight is worth so many more features.
+    prior_share = n * weight / (n * weight + p * (1 - weight))
+    # Too little shrinkage only makes the copies stronger rivals, so take half of it.
+    identity = prior_share / 2
+    between_rows = identity * np.eye(n) + (1 - identity) * (left @ left.T) / p
+    return _packed(np.linalg.cholesky(between_rows).T)
+
+
+def _standard_normals(rows: int, columns: int, rng: np.random.Generator) -> np.ndarray:
+    """Box and Muller's method vectorises, and so is four times as fast as NumPy's."""
+    pairs = rng.random((2, (rows + 1) // 2, columns), dtype=np.float32)
+    radii, angles = np.sqrt(-2 * np.log1p(-pairs[0])), np.float32(2 * np.pi) * pairs[1]
+    np.cos(angles, out=pairs[0])
+    np.sin(angles, out=pairs[1])
+    pairs *= radii
+    return pairs.reshape(-1, columns)[:rows]
 
 
 def _packed(array: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from omicsieve.core.seeds import child_rng
 from omicsieve.core.terms import Guarantee
 from omicsieve.select.knockoffs.samplers import fit_sampler
-from omicsieve.select.knockoffs.threshold import contest
+from omicsieve.select.knockoffs.threshold import Rule, contest
 from omicsieve.select.problem import Problem, Selection
 from omicsieve.stats.adjust import covariate_basis, residuals
 from omicsieve.stats.screening.registry import score_features
@@ -58,10 +58,15 @@ def narrowed(
 
 
 def hide(x: np.ndarray, knockoffs: np.ndarray, real: np.ndarray) -> np.ndarray:
-    """Put each feature at its place among its knockoffs, and standardise all alike."""
+    """Put each feature at its place among its knockoffs, and standardise all alike.
+
+    Knockoffs that were drawn with a spare place are overwritten.
+    """
     copies, n, p = knockoffs.shape
-    stacked = np.empty((p, copies + 1, n), dtype=np.float32)
-    stacked[:, :copies] = knockoffs.transpose(2, 0, 1)
+    stacked = knockoffs.base
+    if stacked is None or stacked.shape != (p, copies + 1, n):
+        stacked = np.empty((p, copies + 1, n), dtype=np.float32)
+        stacked[:, :copies] = knockoffs.transpose(2, 0, 1)
     stacked[:, copies] = stacked[np.arange(p), np.minimum(real, copies - 1)]
     stacked[np.arange(p), real] = x.T
     stacked -= stacked.mean(axis=2, keepdims=True)
@@ -71,12 +76,12 @@ def hide(x: np.ndarray, knockoffs: np.ndarray, real: np.ndarray) -> np.ndarray:
 
 
 def judge(
-    lineup: Lineup, scores: np.ndarray, eligible: np.ndarray | bool = True, floor: float = 0.0
+    lineup: Lineup, scores: np.ndarray, eligible: np.ndarray | bool = True, rule: Rule = contest
 ) -> Selection:
     """Apply knockoff+ to scores of shape places by kept features; larger is more important."""
     signed, q_values = np.zeros(lineup.n_features), np.ones(lineup.n_features)
     kept = lineup.features
-    signed[kept], q_values[kept] = contest(scores, lineup.real, eligible, floor)
+    signed[kept], q_values[kept] = rule(scores, lineup.real, eligible)
     return Selection(signed, q_values, lineup.guarantee, len(kept), len(scores) - 1)
 
 

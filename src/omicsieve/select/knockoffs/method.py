@@ -76,8 +76,7 @@ class Knockoffs(Method):
         scored = self.score(problems, effort=effort, device=device)
         for first in scored:
             if self.aggregation is None:
-                lineup, scores, eligible, floor, notes = first
-                yield replace(judge(lineup, scores, eligible, floor), notes=notes)
+                yield judge(*first)
             else:
                 draws = collect(chain([first], islice(scored, self.draws - 1)))
                 yield combine(draws, self.aggregation, self.inner_fdr)
@@ -91,6 +90,5 @@ class Knockoffs(Method):
             for problem in problems
             for draw in range(self.draws)
         )
-        fixed_copies = self.aggregation is not None
-        request = Request(self.sampler, self.copies, effort, device, fixed_copies)
+        request = Request(self.sampler, self.copies, effort, device)
         return resolve_name(STATISTICS[self.statistic].scorer)(drawn, request)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, diags_array
 
-from omicsieve.core.seeds import child_rng
 from omicsieve.select.knockoffs.factors import Factors, choose_factor_mix, fit_factors
 from omicsieve.select.knockoffs.links import fit_links
 from omicsieve.select.knockoffs.marginals import irregular_features, normal_scores
@@ -47,7 +46,9 @@ def feature_model(training: TrainingSet) -> FeatureModel:
 
 
 def _fit(training: TrainingSet) -> FeatureModel:
-    rng = child_rng(training.seed, "feature model")
+    # Folds and starting vectors that followed the study's seed would move the number of factors,
+    # and with it the list.
+    rng = np.random.default_rng(0)
     irregular = irregular_features(training.x)
     latent = training.x.astype(np.float32)
     latent[:, irregular] = normal_scores(latent[:, irregular])

@@ -18,7 +18,7 @@ from omicsieve.select.knockoffs.bayes.response import Response
 
 # numba optimises a callee on its own and again in each caller, and under fastmath the copies round
 # differently. A call would bind to whichever copy the process met first, hence `forceinline`.
-_OPTIONS: dict[str, Any] = {
+COMPILED: dict[str, Any] = {
     "cache": True,
     "fastmath": True,
     "error_model": "numpy",
@@ -65,7 +65,7 @@ class Fit(NamedTuple):
     evidence: float
 
 
-@njit(inline="always", **_OPTIONS)
+@njit(inline="always", **COMPILED)
 def _decay(x: np.float32) -> np.float32:
     """exp(−x) for x ≥ 0. Unlike the library's, this form vectorises."""
     t = min(x, _F(60)) * _F(1 / 32)
@@ -77,7 +77,7 @@ def _decay(x: np.float32) -> np.float32:
     return e * e
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _likelihood(
     response: Response, predictor: np.ndarray, residuals: np.ndarray, weights: np.ndarray
 ) -> np.float32:
@@ -96,7 +96,7 @@ def _likelihood(
     return total
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _weighted(design: np.ndarray, weights: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """Return the design's columns times the weights, and then the residuals."""
     m, n = design.shape
@@ -109,7 +109,7 @@ def _weighted(design: np.ndarray, weights: np.ndarray, residuals: np.ndarray) ->
     return weighted
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _design(values: np.ndarray, free: np.ndarray, terms: np.ndarray) -> np.ndarray:
     n_free, n = free.shape
     design = np.empty((n_free + len(terms), n), _F)
@@ -124,13 +124,13 @@ def _design(values: np.ndarray, free: np.ndarray, terms: np.ndarray) -> np.ndarr
     return design
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _slab(model: Model) -> tuple[float, float]:
     """Return the mean size of an effect, and its precision."""
     return model.size * np.sqrt(1 - model.spread**2), (model.size * model.spread) ** -2.0
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def fit_model(values: np.ndarray, response: Response, model: Model) -> Fit:
     """Move the model's coefficients to their mode by Newton's method, and weigh its evidence."""
     design = _design(values, response.free, model.terms)
@@ -196,7 +196,7 @@ class Scan(NamedTuple):
     curvatures: np.ndarray
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _scan(values: np.ndarray, fit: Fit, partner: int) -> Scan:
     (m, n), p = fit.design.shape, len(values)
     inverse = np.zeros((m + 1, m + 1), _F)
@@ -241,7 +241,7 @@ class Offer(NamedTuple):
     curvatures: np.ndarray
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _offer(columns: Columns, model: Model, scan: Scan, slot: int, partner: int) -> Offer:
     """Weigh each column, times the partner if any, in place of a term or in the slot after them."""
     terms, m, p = model.terms, len(model.coefficients), len(columns.values)
@@ -306,13 +306,13 @@ def _offer(columns: Columns, model: Model, scan: Scan, slot: int, partner: int) 
     return Offer(chances, empty / (total + empty), slopes, curvatures)
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _count_odds(count: int) -> float:
     """The number of terms of each kind has prior probability ∝ 1 / (count + 1)²."""
     return (count + 1) * ((count + 1) / (count + 2)) ** 2
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _log_factor(model: Model, offer: Offer, column: int, sign: int) -> float:
     """The log Bayes factor that the offer assumed for this term."""
     mean, tightness = _slab(model)
@@ -320,7 +320,7 @@ def _log_factor(model: Model, offer: Offer, column: int, sign: int) -> float:
     return (slope**2 / curvature - mean**2 * tightness + np.log(tightness / curvature)) / 2
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _replaced(
     model: Model, scan: Scan, slot: int, column: int, partner: int, sign: int, effect: float
 ) -> Model:
@@ -357,7 +357,7 @@ def _replaced(
     return Model(terms, coefficients, model.size, model.spread)
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def _rescaled(model: Model, n_rows: int, u: float, v: float) -> tuple[Model, float]:
     """Propose another slab. Return the model, and the log of the ratio of the priors."""
     size = model.size * np.exp((u - 0.5) * (0.2 + 2 / (1 + len(model.terms))))
@@ -373,7 +373,7 @@ def _rescaled(model: Model, n_rows: int, u: float, v: float) -> tuple[Model, flo
     return Model(model.terms, coefficients, size, spread), log_ratio
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def walk(
     columns: Columns, response: Response, model: Model, draws: np.ndarray, most_terms: int
 ) -> tuple[Model, Fit, np.ndarray]:
@@ -442,7 +442,7 @@ def walk(
     return model, fit, visits
 
 
-@njit(**_OPTIONS)
+@njit(**COMPILED)
 def survey(columns: Columns, model: Model, fit: Fit, of_pairs: bool) -> np.ndarray:
     """Estimate each column's chance to be in a pair, or alone, from the models one step away."""
     terms = model.terms

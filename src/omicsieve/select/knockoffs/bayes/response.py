@@ -11,7 +11,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.stats.adjust import covariate_basis
+from omicsieve.select.knockoffs.marginals import normal_scores
+from omicsieve.stats.adjust import covariate_basis, standardise
+from omicsieve.stats.design import tested_responses
 
 
 class Response(NamedTuple):
@@ -45,6 +47,16 @@ def responses(outcome: Outcome, covariates: np.ndarray) -> list[Response]:
         events = np.ones(n, dtype=bool)
         values.append(np.abs(outcome.values - np.median(outcome.values)))
     return [response(events, np.ones(n), _normal_scores(each, events)) for each in values]
+
+
+def linear_responses(outcome: Outcome) -> np.ndarray:
+    """Return standardised columns for a linear model to fit.
+
+    Normal scores tame long tails, but would stretch short ones, on which effects may well add.
+    """
+    values = tested_responses(outcome)
+    choices = [values, normal_scores(values)] if outcome.type == "continuous" else [values]
+    return min(map(standardise, choices), key=lambda y: np.mean(y**4))
 
 
 def _normal_scores(values: np.ndarray, events: np.ndarray) -> np.ndarray:

@@ -17,13 +17,11 @@ from omicsieve.select.knockoffs.bayes.chain import (
 )
 from omicsieve.select.knockoffs.bayes.response import Response
 
-LARGE_MODEL = 35
-"""The number of terms from which a model is tempered, and gets one long chain."""
-_STRONGEST_SIGNAL = 5.0
 _POOL = 128
 _STAND_INS = 12
 _STEPS_PER_ROUND = 80
-_MOST_TERMS = 200
+_MOST_TERMS = 25
+"""Steps grow dear with the terms. The linear model serves outcomes with more."""
 _PAIR_CANDIDATES = 60
 _CHUNK = 512
 
@@ -57,7 +55,7 @@ def run_leg(
         promise = promise / 2 + nearby
         pool = _draw_pool(promise, model, rng)
         draws = rng.random((_STEPS_PER_ROUND, 5))
-        local, model = _within(pool, columns, _tempered(model))
+        local, model = _within(pool, columns, model)
         model, fit, visits = walk(local, response, model, draws, most_terms)
         model = renumbered(model, pool)
         nearby = _nearby(columns, model, fit)
@@ -68,14 +66,6 @@ def run_leg(
             heights.append(fit.evidence + _log_prior(model, columns.share))
     ground = fit_model(columns.values, response, empty_model(response)).evidence
     return Leg(model, inclusion / len(heights), sum(heights) / len(heights) - ground)
-
-
-def _tempered(model: Model) -> Model:
-    """Bound a large model's effects, or it would separate the classes by chance and freeze."""
-    if len(model.terms) < LARGE_MODEL:
-        return model
-    size = min(model.size, _STRONGEST_SIGNAL / len(model.terms) ** 0.5)
-    return model._replace(size=size, coefficients=model.coefficients * size / model.size)
 
 
 def _nearby(columns: Columns, model: Model, fit: Fit) -> np.ndarray:

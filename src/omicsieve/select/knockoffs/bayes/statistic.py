@@ -7,10 +7,12 @@ import numpy as np
 from scipy.special import softmax
 
 from omicsieve.core.outcome import Outcome
+from omicsieve.select.knockoffs.background import Background
 from omicsieve.select.knockoffs.bayes.chain import Columns, Model
-from omicsieve.select.knockoffs.bayes.response import Response, responses
+from omicsieve.select.knockoffs.bayes.decision import blend
+from omicsieve.select.knockoffs.bayes.linear import no_effects, run_sweeps
+from omicsieve.select.knockoffs.bayes.response import Response, linear_responses, responses
 from omicsieve.select.knockoffs.bayes.search import (
-    LARGE_MODEL,
     Leg,
     empty_model,
     promising_pairs,
@@ -20,7 +22,7 @@ from omicsieve.select.knockoffs.bayes.search import (
 )
 
 _FINALISTS = 25
-FINALISTS_PER_TERM = 2.5
+_FINALISTS_PER_TERM = 2.5
 _FEW_FEATURES = 400
 _CONTENDER_SCORE = 0.03
 # Chains end in different modes. Their posterior heights, damped by this power, weigh them.
@@ -35,7 +37,9 @@ class Plan:
 
     chains: int
     rounds: tuple[int, ...]
-    """Per chain, at each stage."""
+    """Per sparse chain, at each stage."""
+    sweeps: tuple[int, ...]
+    """Of the linear model, at each stage."""
     narrowing: tuple[float, ...]
     """After each stage but the last: 0 keeps all features masked, and 1 only the finalists."""
     pair_scan_limit: float
@@ -43,8 +47,16 @@ class Plan:
 
 
 PLANS = {
-    "quick": Plan(1, (4, 4, 4, 7, 14), (0.25, 0.5, 0.75, 1), pair_scan_limit=1e9),
-    "full": Plan(6, (3, 5, 5, 7, 8, 8, 24), (0, 0.2, 0.4, 0.6, 0.8, 1), pair_scan_limit=3e10),
+    "quick": Plan(
+        1, (3, 4, 4, 7, 14), (3, 4, 6, 12, 36), (0.25, 0.5, 0.75, 1), pair_scan_limit=1e9
+    ),
+    "full": Plan(
+        6,
+        (3, 5, 5, 7, 8, 8, 24),
+        (10, 15, 20, 30, 50, 80, 600),
+        (0, 0.2, 0.4, 0.6, 0.8, 1),
+        pair_scan_limit=3e10,
+    ),
 }
 
 
@@ -56,14 +68,12 @@ def bayes_scores(
     plan: Plan,
     rng: np.random.Generator,
     groups: np.ndarray | None = None,
-    least_score: float = 0.1,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Score a lineup's columns. Return places by groups, and which groups may be selected.
 
     `groups` numbers each feature's group from 0; by default each feature is its own. A group's
     features must have the same `real` place. That place is read only once the group is retired,
-    and a retired group is never selected (Ren and Candès, 2023). Nor is one whose places sum to
-    less than `least_score`.
+    and a retired group is never selected (Ren and Candès, 2023).
     """
     places, n, p = columns.shape
     groups = np.arange(p) if groups is None else groups
@@ -73,13 +83,15 @@ def bayes_scores(
     parts = responses(outcome, covariates)
     n_chains = min(plan.chains, max(_FEWEST_CHAINS, n_groups // _GROUPS_PER_CHAIN))
     chains = [[empty_model(part) for _ in range(n_chains)] for part in parts]
-    masked, is_large = np.ones(n_groups, dtype=bool), False
-    scores, standing = np.zeros((places, n_groups)), np.zeros(n_groups)
+    masked = np.ones(n_groups, dtype=bool)
+    linear = [no_effects(response, p) for response in linear_responses(outcome).T]
+    background = Background.of(columns.mean(axis=0), covariates)
+    scores, standing = np.zeros((2, places, n_groups)), np.zeros(n_groups)
     # Bayes's rule gives a masked column a share of 1 / places. A root of that helps the features
-    # that can still be selected, but lets copies fill a large model, or one of few features.
+    # that can still be selected, but lets copies fill a model of few features.
     power = 0.75 if p < _FEW_FEATURES else 0.5
     for stage, rounds in enumerate(plan.rounds):
-        share = np.where(masked[groups[feature]], 1 / places, 1) ** (1 if is_large else power)
+        share = np.where(masked[groups[feature]], 1 / places, 1) ** power
         live = Columns(values, feature, (share / p).astype(np.float32))
         scan_pairs = stage > 0 and len(parts) * len(values) ** 2 * n / 2 <= plan.pair_scan_limit
         stages = [
@@ -90,26 +102,28 @@ def bayes_scores(
             is_decisive = scan_pairs or stage >= len(plan.rounds) // 2
             rivals = _rivals_left(stages[0].height, stages[1].height, is_decisive)
             parts, stages = parts[rivals], stages[rivals]
-        if not is_large and any(len(each.models[0].terms) >= LARGE_MODEL for each in stages):
-            # Its steps are dear, so only the best chain goes on.
-            is_large = True
-            stages = [each._replace(models=each.models[:1]) for each in stages]
-        inclusion = np.sum([each.inclusion for each in stages], axis=0)
-        totals = np.bincount(place * n_groups + groups[feature], inclusion, places * n_groups)
-        scores[:, masked] = totals.reshape(places, n_groups)[:, masked]
+        inclusions = (
+            np.sum([each.inclusion for each in stages], axis=0),
+            run_sweeps(live, background, linear, plan.sweeps[stage], rng),
+        )
+        for own, inclusion in zip(scores, inclusions, strict=True):
+            totals = np.bincount(place * n_groups + groups[feature], inclusion, places * n_groups)
+            own[:, masked] = totals.reshape(places, n_groups)[:, masked]
         if stage == len(plan.narrowing):
             break
-        standing = standing / 2 + scores.sum(axis=0)
-        n_contenders = np.sum(scores.sum(axis=0)[masked] >= _CONTENDER_SCORE)
-        finalists = max(_FINALISTS, FINALISTS_PER_TERM * inclusion.sum(), n_contenders)
+        standing = standing / 2 + scores.max(axis=0).sum(axis=0)
+        n_contenders = np.sum(scores[0].sum(axis=0)[masked] >= _CONTENDER_SCORE)
+        n_terms = max(inclusion.sum() for inclusion in inclusions)
+        finalists = max(_FINALISTS, _FINALISTS_PER_TERM * n_terms, n_contenders)
         n_masked = round(n_groups * (finalists / n_groups) ** plan.narrowing[stage])
         masked[np.argsort(-standing * masked, kind="stable")[n_masked:]] = False
         target = feature * places + np.where(masked[groups[feature]], place, real[feature])
         kept = target == feature * places + place
         positions = np.searchsorted(target[kept], target)
         values, feature, place = values[kept], feature[kept], place[kept]
+        linear = [each._replace(columns=positions[each.columns]) for each in linear]
         chains = [[renumbered(model, positions) for model in each.models] for each in stages]
-    return scores, masked & (scores.sum(axis=0) >= least_score)
+    return blend(scores[0], scores[1], max(each.height for each in stages), masked), masked
 
 
 def _rivals_left(level: float, spread: float, is_decisive: bool) -> slice:

@@ -8,7 +8,7 @@ import numpy as np
 from omicsieve.core.terms import Guarantee
 from omicsieve.select.knockoffs.published import aggregation, kopi
 from omicsieve.select.knockoffs.scoring import Scored
-from omicsieve.select.knockoffs.threshold import contest
+from omicsieve.select.knockoffs.threshold import contest_margins, contest_wins, signed_scores
 from omicsieve.select.problem import Selection
 
 _NOTES = {
@@ -35,11 +35,11 @@ class Draws(NamedTuple):
 
 def collect(draws: Iterable[Scored]) -> Draws:
     rows = []
-    for lineup, scores, eligible, *_ in draws:
+    for lineup, scores, eligible, _ in draws:
         row = np.zeros((3, lineup.n_features))
-        row[0, lineup.features] = contest(scores, lineup.real, eligible)[0]
-        row[1, lineup.features] = np.sum(scores.max(axis=0) - scores, axis=0) * eligible
-        row[2, lineup.features] = scores.argmax(axis=0) == lineup.real
+        row[0, lineup.features] = signed_scores(scores, lineup.real)
+        row[1, lineup.features] = contest_margins(scores) * eligible
+        row[2, lineup.features] = contest_wins(scores, lineup.real)
         rows.append(row)
     signed, margins, wins = np.swapaxes(rows, 0, 1)
     return Draws(signed, margins, wins > 0, len(scores) - 1, lineup.guarantee, len(lineup.features))
