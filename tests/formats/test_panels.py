@@ -22,3 +22,11 @@ def test_a_panel_gives_the_scores_that_it_gave_also_when_saved_again(version, sc
     panel.save(tmp_path / "panel.json")
     for one in (panel, omicsieve.load_panel(tmp_path)):
         np.testing.assert_allclose(one.predict(samples)["score"], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("outcome", ["binary", "survival"])
+def test_a_panel_gives_the_calls_and_chances_that_it_gave(outcome):
+    table = pd.read_csv(FOLDER / f"2/{outcome}.tsv", sep="\t", index_col=0)
+    samples, expected = table.loc[:, :"G5"], table.loc[:, "score":].reset_index()
+    scored = omicsieve.load_panel(FOLDER / f"2/{outcome}.json").predict(samples)
+    pd.testing.assert_frame_equal(scored, expected, atol=1e-6)

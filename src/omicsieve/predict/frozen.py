@@ -1,6 +1,8 @@
 """A panel frozen with its preprocessing and its model, as `panel.json`."""
 
 import json
+import logging
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
 
@@ -16,12 +18,14 @@ from omicsieve.data.preprocess.assays.registry import ASSAYS, detect_scale, poss
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.preprocess.reference import Reference
 from omicsieve.data.preprocess.settings import Preprocessing
+from omicsieve.predict.decision import RISK_GROUPS, Decision
 from omicsieve.predict.format_1 import FORMAT_1_ASSAYS
 from omicsieve.predict.landmarks import Landmarks, spaced
 from omicsieve.predict.reading import Reading
-from omicsieve.stats.linear import LinearModel
+from omicsieve.stats.linear import to_predictions
 
 PANEL_FORMAT = 2
+PANEL_FILE, PROFILE_FILE = "panel.json", "whole_profile.json"
 FEWEST_FOR_A_COHORT = 10
 # Typical distance from the training mean, in standard deviations, past which values are foreign:
 # in a cohort, in one sample, and in one whose landmarks look like the study's.
@@ -30,6 +34,8 @@ _COHORT_DISTANCE, _SAMPLE_DISTANCE, _VOUCHED_DISTANCE = 4.0, 5.0, 20.0
 _SHIFTED_SHARE = 0.1
 _LARGEST_LOGGED = 50
 _FEWEST_ZEROS = 3
+# The share of its squared coefficients that the whole profile can do without.
+_SPARE_WEIGHT = 0.05
 
 
 class PanelFeature(BaseModel):
@@ -52,6 +58,7 @@ class FrozenPanel(BaseModel):
     labels: list[str]
     guarantee: Guarantee
     rule: str
+    is_whole_profile: bool = False
     reading: Reading = Reading()
     scale: Scale
     offset: float
@@ -61,6 +68,7 @@ class FrozenPanel(BaseModel):
     """One for each of `reference`, where depth is a weighted sum."""
     features: list[PanelFeature]
     intercepts: list[float]
+    decision: Decision = Decision()
     landmarks: Landmarks = Landmarks()
     study_features: list[str] = []
     """All that the study measured, by which a new table's other columns are told apart."""
@@ -68,7 +76,7 @@ class FrozenPanel(BaseModel):
     @classmethod
     def read(cls, path: Path) -> Self:
         """Open `panel.json`, or the one in a study's results folder."""
-        path = path / "panel.json" if path.is_dir() else path
+        path = path / PANEL_FILE if path.is_dir() else path
         try:
             stored = json.loads(path.read_bytes())
             if (version := stored["format_version"]) > PANEL_FORMAT:
@@ -95,10 +103,17 @@ class FrozenPanel(BaseModel):
     def known_features(self) -> list[str]:
         return sorted({*self.needed, *self.study_features})
 
-    def predict(self, samples: pd.DataFrame, *, restandardise: bool = False) -> pd.DataFrame:
+    def predict(
+        self,
+        samples: pd.DataFrame,
+        *,
+        restandardise: bool = False,
+        times: Sequence[float] | None = None,
+    ) -> pd.DataFrame:
         """Score samples by features, given on the scale of the study's own file.
 
         `restandardise` uses these samples' own means and deviations, for another platform.
+        `times` are those of the chances of survival, in place of the study's.
         """
         if not isinstance(samples, pd.DataFrame):
             raise InputError(
@@ -106,13 +121,7 @@ class FrozenPanel(BaseModel):
                 "series.to_frame().T."
             )
         samples = samples.rename(columns=str)
-        if missing := [name for name in self.names if name not in samples]:
-            if samples.index.isin(missing).any():
-                raise InputError("the panel's features are in rows. Pass the table's transpose.")
-            raise InputError(
-                f"the panel needs {quoted(missing, 50)}, which the table lacks. Add the values. "
-                "A feature with empty cells is filled as in training."
-            )
+        self._require_features(samples)
         samples = _as_numbers(samples, self.known_features)
         if fault := self.mismatch(samples) if not restandardise else None:
             raise InputError(
@@ -124,18 +133,45 @@ class FrozenPanel(BaseModel):
                 f"{describe_faults(faults)} Give every sample on the same scale as the "
                 f"{'others' if restandardise else 'study'}, or leave it out (--ignore)."
             )
-        return self._as_table(self.predictions(samples, restandardise), samples.index)
+        predictions = to_predictions(self.outcome, self.outputs(samples, restandardise))
+        return self._as_table(predictions, samples.index, times)
 
-    def predictions(self, samples: pd.DataFrame, restandardise: bool) -> np.ndarray:
-        coefficients = np.array([feature.coefficients for feature in self.features])
-        shape = len(self.features), len(self.intercepts)
-        model = LinearModel(self.outcome, coefficients.reshape(shape), np.array(self.intercepts), 0)
-        if not restandardise:
+    def outputs(self, samples: pd.DataFrame, restandardise: bool) -> np.ndarray:
+        """Return the linear predictors, without any check."""
+        if restandardise:
+            x = _standardised_on_their_own(samples, self.names, self.scale)
+        else:
             x = self._preprocessor().apply(self._values(samples))
             # A feature that was never measured is unknown, and not below detection.
-            x[:, ~np.isin(self.names, samples.columns)] = 0
-            return model.predict(x)
-        return model.predict(_standardised_on_their_own(samples, self.names, self.scale))
+            x[:, self._is_absent(samples)] = 0
+        return x @ self._coefficients() + self.intercepts
+
+    def absent_weight(self, samples: pd.DataFrame) -> float:
+        """Return the share of the squared coefficients whose features the table lacks."""
+        squares = np.sum(self._coefficients() ** 2, axis=1)
+        return float(squares[self._is_absent(samples)].sum() / (squares.sum() or 1))
+
+    def _coefficients(self) -> np.ndarray:
+        coefficients = np.array([feature.coefficients for feature in self.features])
+        return coefficients.reshape(len(self.features), len(self.intercepts))
+
+    def _is_absent(self, samples: pd.DataFrame) -> np.ndarray:
+        return ~pd.Index(self.names).isin(samples.columns)
+
+    def _require_features(self, samples: pd.DataFrame) -> None:
+        missing = pd.Index(self.names)[self._is_absent(samples)]
+        if missing.empty:
+            return
+        if samples.index.isin(missing).any():
+            raise InputError("the panel's features are in rows. Pass the table's transpose.")
+        if not self.is_whole_profile or self.absent_weight(samples) > _SPARE_WEIGHT:
+            raise InputError(
+                f"the panel needs {quoted(missing, 50)}, which the table lacks. Add the values. "
+                "A feature with empty cells is filled as in training."
+            )
+        logging.getLogger(__name__).warning(
+            "The table lacks %s. They weigh little, and count as average.", quoted(missing)
+        )
 
     def mismatch(self, samples: pd.DataFrame) -> str | None:
         """Say why the frozen preprocessing does not suit the table as a whole, if it does not."""
@@ -237,16 +273,24 @@ class FrozenPanel(BaseModel):
             {},
         )
 
-    def _as_table(self, predictions: np.ndarray, samples: pd.Index) -> pd.DataFrame:
-        table = pd.DataFrame({"sample": samples})
-        if self.outcome == "multiclass":
-            table["score"] = predictions.max(axis=1)
-            table["predicted"] = np.array(self.labels)[predictions.argmax(axis=1)]
+    def _as_table(
+        self, predictions: np.ndarray, samples: pd.Index, times: Sequence[float] | None
+    ) -> pd.DataFrame:
+        decision, is_multiclass = self.decision, self.outcome == "multiclass"
+        scores = predictions.max(axis=1) if is_multiclass else predictions
+        table = pd.DataFrame({"sample": samples, "score": scores})
+        calls = decision.calls(self.outcome, predictions)
+        if self.labels:
+            table["predicted"] = np.array(self.labels)[calls]
+        if is_multiclass:
             table[[f"probability_{label}" for label in self.labels]] = predictions
-        else:
-            table["score"] = predictions
-        if self.outcome == "binary":
-            table["predicted"] = np.array(self.labels)[(predictions >= 0.5).astype(int)]
+        if decision.stated_prevalence is not None:
+            table["risk"] = decision.at_stated_prevalence(predictions)
+        if decision.risk_cuts:
+            table["risk_group"] = np.array(RISK_GROUPS)[calls]
+        if asked := np.unique(np.array(decision.times if times is None else times, float)).tolist():
+            for time, chances in zip(asked, decision.survival(scores, asked).T, strict=True):
+                table[f"survival_{time:.12g}"] = chances
         return table
 
 

@@ -98,7 +98,8 @@ def _deviation(summary: pd.Series) -> float:
 
 
 def _log_sizes(samples: pd.DataFrame) -> pd.DataFrame:
-    return np.log2(samples.abs().where(samples != 0))
+    sizes = np.abs(samples.to_numpy(dtype=np.float64))
+    return pd.DataFrame(np.log2(np.where(sizes > 0, sizes, np.nan)), samples.index, samples.columns)
 
 
 def _summaries(samples: pd.DataFrame, sizes: pd.Series) -> pd.DataFrame:

@@ -1,45 +1,61 @@
-"""The rule that turns a list into a panel. The final panel and every repetition use it."""
+"""A few features that follow the whole profile's score.
+
+That score is far less noisy than the outcome, so a greedy search can follow it without chasing
+chance (Paul, Bair, Hastie and Tibshirani, 2008).
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from omicsieve.select.dataset import Prepared
-from omicsieve.stats.adjust import standardise
-from omicsieve.stats.marginal import marginal_statistics
+from omicsieve.predict.training import Part
 
-_GROUP_CORRELATION = 0.7
-_RANKING_DEPTH = 1000
-
-
-def choose_panel(prepared: Prepared, selected: np.ndarray, size: int) -> np.ndarray:
-    """Keep a list of at least half the size. Fill a shorter one with group leads.
-
-    Going down the marginal ranking, a feature leads a new group unless it is correlated with
-    one already in the panel.
-    """
-    if 2 * len(selected) >= size:
-        return selected
-    candidates = prepared.candidates
-    x = standardise(prepared.unit_x[:, candidates])
-    strength = np.abs(marginal_statistics(x, prepared.units.outcome, prepared.unit_covariates))
-    ranking = candidates[np.argsort(-strength, kind="stable")[:_RANKING_DEPTH]]
-    pool = np.concatenate([selected, ranking])
-    x = standardise(prepared.unit_x[:, pool])
-    panel = list(range(len(selected)))
-    for position in range(len(selected), len(pool)):
-        if len(panel) == size:
-            break
-        if (np.abs(x[:, position] @ x[:, panel]) < _GROUP_CORRELATION * len(x)).all():
-            panel.append(position)
-    return np.unique(pool[panel])
+_CANDIDATES_PER_SAMPLE, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 2, 20, 800
+# In the search, the penalty of the strongest feature, as a share of its variance. Weaker ones pay
+# more, so that a feature that only cancels the noise of others has to earn its place.
+_SEARCH_PENALTY = 0.3
+_FIT_PENALTY = 0.1
 
 
-def describe_rule(method: str, n_selected: int, n_panel: int) -> str:
-    if n_panel == n_selected:
-        return f"Take the list that the method “{method}” selected."
-    reason = "Since the list is too short to predict with, take" if method else "Take"
-    start = f"the {n_selected} selected, then " if n_selected else ""
-    return (
-        f"{reason} {start}the features "
-        "most strongly associated one at a time, with one lead for each correlated group. "
-        "That is a ranking, and guarantees nothing."
-    )
+@dataclass(frozen=True, eq=False)
+class Path:
+    """Features in their order of entry. A panel of any size is the first so many."""
+
+    features: np.ndarray
+    gram: np.ndarray
+    products: np.ndarray
+
+    def coefficients(self, size: int) -> np.ndarray:
+        gram = self.gram[:size, :size]
+        return np.linalg.solve(gram + _FIT_PENALTY * np.eye(len(gram)), self.products[:size])
+
+
+def follow(x: np.ndarray, part: Part, scores: np.ndarray, size: int) -> Path:
+    """Choose up to `size` features by ridge-penalised forward selection toward the scores."""
+    n = int(part.is_used.sum())
+    n_candidates = np.clip(_CANDIDATES_PER_SAMPLE * n, _FEWEST_CANDIDATES, _MOST_CANDIDATES)
+    pool = part.ranking[: max(n_candidates, size)]
+    columns = part.adjusted(x[:, pool]).astype(np.float64) / np.sqrt(n)
+    products = columns.T @ scores / np.sqrt(n)
+    strengths = part.strengths[pool].max(axis=1)
+    penalties = _SEARCH_PENALTY / np.sqrt(np.maximum(strengths, 1e-8))
+    chosen = _forward(columns, products, penalties, min(size, len(pool)))
+    return Path(pool[chosen], columns[:, chosen].T @ columns[:, chosen], products[chosen])
+
+
+def _forward(
+    columns: np.ndarray, products: np.ndarray, penalties: np.ndarray, size: int
+) -> list[int]:
+    """Grow a Cholesky factor, each time by the column that lowers the penalised error most."""
+    left, spreads = products.copy(), np.sum(columns**2, axis=0) + penalties
+    factor = np.zeros((size, len(spreads)))
+    chosen: list[int] = []
+    for step in range(size):
+        gains = np.sum(left**2, axis=1) / spreads
+        gains[chosen] = -1
+        chosen.append(best := int(gains.argmax()))
+        root = np.sqrt(spreads[best])
+        factor[step] = (columns[:, best] @ columns - factor[:step, best] @ factor[:step]) / root
+        left -= np.outer(factor[step], left[best] / root)
+        spreads -= factor[step] ** 2
+    return chosen

@@ -1,4 +1,4 @@
-"""Survival curves above and below each feature's median."""
+"""Survival curves, such as those above and below each feature's median."""
 
 import numpy as np
 import pandas as pd
@@ -17,14 +17,14 @@ def kaplan_meier_table(features: Names, x: np.ndarray, outcome: Outcome) -> pd.D
         high = min(column > median, column >= median, key=lambda side: abs(side.mean() - 0.5))
         if high.any():
             for level, rows in (("low", ~high), ("high", high)):
-                curves.append(_curve(outcome.take(rows)).assign(feature=feature, level=level))
+                curves.append(kaplan_meier(outcome.take(rows)).assign(feature=feature, level=level))
     columns = ["feature", "level", "time", "survival", "ci_low", "ci_high", "at_risk"]
     return (
         pd.concat(curves, ignore_index=True)[columns] if curves else pd.DataFrame(columns=columns)
     )
 
 
-def _curve(outcome: Outcome) -> pd.DataFrame:
+def kaplan_meier(outcome: Outcome) -> pd.DataFrame:
     fit = KaplanMeierFitter().fit(outcome.values, outcome.events)
     ci_low, ci_high = fit.confidence_interval_.to_numpy().T
     return pd.DataFrame(

@@ -14,7 +14,7 @@ Deviance = Callable[[np.ndarray], tuple[float, np.ndarray]]
 
 _PENALTIES_PER_FEATURE = np.geomspace(1e-3, 1e3, 25)
 # Keeps the coefficients finite when a marker separates the classes.
-_SMALLEST_PENALTY = 0.05
+SMALLEST_PENALTY = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +26,11 @@ class LinearModel:
     penalty: float
     """The fit minimises the negative log-likelihood plus penalty × ‖coefficients‖² / 2."""
 
+    def outputs(self, x: np.ndarray) -> np.ndarray:
+        return x @ self.coefficients + self.intercepts
+
     def predict(self, x: np.ndarray) -> np.ndarray:
-        return to_predictions(self.outcome, x @ self.coefficients + self.intercepts)
+        return to_predictions(self.outcome, self.outputs(x))
 
 
 def to_predictions(outcome: OutcomeType, outputs: np.ndarray) -> np.ndarray:
@@ -64,7 +67,7 @@ def fit_linear(x: np.ndarray, outcome: Outcome) -> LinearModel:
     else:
         # Log odds and log hazards are about the least-squares slopes over the residual variance
         # (exactly so in discriminant analysis), which carries the penalty to their scale.
-        penalty = max(penalty * variance, _SMALLEST_PENALTY)
+        penalty = max(penalty * variance, SMALLEST_PENALTY)
         weights, intercepts = _maximise_likelihood(left * singular, outcome, penalty, variance)
     coefficients = centred.T @ (left @ (weights / singular[:, None]))
     return LinearModel(outcome.type, coefficients, intercepts - centre @ coefficients, penalty)
@@ -98,7 +101,7 @@ def _maximise_likelihood(
     components: np.ndarray, outcome: Outcome, penalty: float, variance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return weights and intercepts. Scaling by the expected curvature makes L-BFGS quick."""
-    deviance, offset = _deviance(outcome), null_outputs(outcome)
+    deviance, offset = deviance_of(outcome), null_outputs(outcome)
     design = np.column_stack([np.ones(len(components)), components])
     scale = 1 / np.sqrt(variance * np.sum(design**2, axis=0) + penalty)
     design *= scale
@@ -115,7 +118,7 @@ def _maximise_likelihood(
     return weights[1:], weights[0] + offset
 
 
-def _deviance(outcome: Outcome) -> Deviance:
+def deviance_of(outcome: Outcome) -> Deviance:
     if outcome.events is not None:
         return _cox_deviance(outcome.values, outcome.events)
     responses = outcome.responses()

@@ -16,10 +16,11 @@ from scipy.sparse import csr_array
 
 from omicsieve.app.cli import main
 from omicsieve.core.errors import InputError
+from omicsieve.predict.freezing import frozen_panel
 from omicsieve.predict.frozen import FrozenPanel
 from omicsieve.predict.new_samples import read_new_samples
 from omicsieve.predict.reading import Reading
-from omicsieve.predict.validation import freeze_panel, validate_panel
+from omicsieve.predict.validation import admit
 from tests.data.cohort.studies import GENES, VALUES
 from tests.study.cohorts import cohort, dataset
 
@@ -85,7 +86,7 @@ def simulated(kind, seed, n):
 @cache
 def panel_of(kind):
     prepared = dataset(simulated(kind, 1, 80).to_numpy(), np.arange(80) % 2).whole()
-    return freeze_panel(prepared, np.arange(3), "ranking", "Take three.")
+    return frozen_panel(prepared, 3)
 
 
 @pytest.fixture
@@ -272,7 +273,7 @@ def test_extreme_markers_and_depths_are_scored(new):
 
 def test_a_patient_without_mutations_is_scored():
     mutated = (np.random.default_rng(0).random((80, 60)) < 0.1).astype(float)
-    panel = freeze_panel(dataset(mutated, np.arange(80) % 2).whole(), np.arange(3), "ranking", "")
+    panel = frozen_panel(dataset(mutated, np.arange(80) % 2).whole(), 3)
     assert len(panel.predict(0 * simulated("logs", 2, 1))) == 1
 
 
@@ -283,10 +284,9 @@ def test_validation_leaves_out_and_names_a_sample_on_another_scale(change, shift
     values[7] = CHANGES[change](values[7])
     whole = cohort(values, np.arange(30) % 2)
     clean = replace(whole.take(np.delete(np.arange(30), 7)), notes=())
-    (table, notes), (expected, usual) = (
-        validate_panel(panel_of("logs"), one, np.random.default_rng(0)) for one in (whole, clean)
-    )
-    pd.testing.assert_frame_equal(table, expected)
+    panel = panel_of("logs")
+    (kept, notes), (expected, usual) = (admit(panel, one) for one in (whole, clean))
+    np.testing.assert_array_equal(kept.scored(panel).outputs, expected.scored(panel).outputs)
     assert notes[0].startswith('Left out of the validation, sample "S0007": ')
     assert len(notes) - 1 == len(usual) == bool(shift)
 
@@ -298,8 +298,8 @@ def test_validation_keeps_the_tail_of_a_shifted_cohort(widest, restandardised):
     panel = panel_of("logs")
     whole = cohort(values, np.arange(40) % 2)
     assert panel.sample_faults(pd.DataFrame(values, columns=whole.features), False).notna().any()
-    table, notes = validate_panel(panel, whole, np.random.default_rng(0))
-    assert set(table["n_samples"]) == {40}
+    admitted, notes = admit(panel, whole)
+    assert len(admitted.samples) == 40
     assert len(notes) == restandardised
 
 

@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pydantic import ValidationError
 from threadpoolctl import threadpool_limits
 
 from omicsieve.app.api.frames import as_arrays
 from omicsieve.app.api.selector import Selector
 from omicsieve.core.errors import InputError
+from omicsieve.core.messages import plain_faults
 from omicsieve.data.cohort.cohort import Cohort, Layer
 from omicsieve.data.preprocess.settings import Preprocessing
+from omicsieve.predict.freezing import frozen_panel
 from omicsieve.predict.frozen import FrozenPanel
-from omicsieve.predict.validation import panel_of_list
+from omicsieve.predict.settings import Prediction, Size, checked_size
 from omicsieve.select import calibration
 from omicsieve.select.dataset import Dataset
 from omicsieve.select.distinct import FEWEST_ROWS, is_testable
@@ -38,15 +41,27 @@ def calibrate(
 
 
 def make_panel(
-    selector: Selector, X: Any, y: Any, covariates: pd.DataFrame | None = None, *, size: int = 10
+    selector: Selector,
+    X: Any,
+    y: Any,
+    covariates: pd.DataFrame | None = None,
+    *,
+    size: Size = 10,
+    **prediction: Any,
 ) -> FrozenPanel:
-    """Freeze a fitted selector's list with a ridge model. A short list is filled up to `size`."""
-    if size < 1:
-        raise InputError(f"size is {size}. Give a positive number of features.")
-    selected = selector.get_support()
+    """Choose `size` features to predict `y` beyond the covariates, or fit "all" of them.
+
+    The selector need not be fitted: it gives only the type of outcome and the seed. Other
+    keywords are those of a study's `prediction` block.
+    """
     arrays = as_arrays(X, y, selector.outcome, covariates)
-    if list(arrays.features) != list(selector.table_["feature"]):
-        raise InputError("X has other columns than the selector was fitted on. Pass the same X.")
+    try:
+        size, settings = checked_size(size), Prediction(**prediction)
+        settings.require_outcome(arrays.outcome.type)
+    except ValidationError as error:
+        raise InputError(plain_faults(error)) from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
     names = arrays.features.astype(str).to_numpy(dtype=str)
     by_name = np.argsort(names)
     cohort = Cohort(
@@ -55,9 +70,9 @@ def make_panel(
         outcome=arrays.outcome,
         covariates=pd.DataFrame(arrays.covariates),
     )
-    prepared = Dataset(cohort, FitSettings(preprocess=_ONLY_STANDARDISE)).whole()
-    positions = np.flatnonzero(np.isin(prepared.features, names[selected]))
-    return panel_of_list(prepared, positions, selector.guarantee_, selector.method, size)
+    fit = FitSettings(seed=selector._seed(), preprocess=_ONLY_STANDARDISE, within_clouds=False)
+    with threadpool_limits(1):
+        return frozen_panel(Dataset(cohort, fit).whole(), size, settings)
 
 
 def load_panel(path: str | Path) -> FrozenPanel:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.files import atomic_path, write_parquet
-from omicsieve.predict.frozen import FrozenPanel
+from omicsieve.predict.frozen import PROFILE_FILE, FrozenPanel
 from omicsieve.predict.new_samples import read_new_samples
 
 _SEPARATORS = {".tsv": "\t", ".csv": ","}
@@ -22,13 +22,21 @@ _FORMULA = r"^(?![+-][\d.]+$)(?=[=+\-@\t\r])"
 # it is that every number has exactly twelve digits.
 _NUMBERS = "%#.12g"
 _PARQUET_MARK = {"written_by": "omicsieve predict"}
-_COLUMNS = re.compile(r"sample\nscore(\npredicted(\nprobability_.*)*)?")
+_COLUMNS = re.compile(
+    r"sample\nscore(\npredicted(\nrisk|(\nprobability_.*)*)|\nrisk_group(\nsurvival_.*)*)?"
+)
 
 
 def main(
-    study: Path, matrix: Path, output: Path | None, restandardise: bool, **options: Any
+    study: Path,
+    matrix: Path,
+    output: Path | None,
+    restandardise: bool,
+    whole_profile: bool,
+    times: list[float] | None,
+    **options: Any,
 ) -> None:
-    panel = FrozenPanel.read(study)
+    panel = FrozenPanel.read(_profile_in(study) if whole_profile else study)
     if output is not None:
         _check_output(output)
     try:
@@ -36,10 +44,11 @@ def main(
     except InputError as error:
         raise InputError(_with_options(str(error))) from error
     try:
-        table = panel.predict(samples, restandardise=restandardise)
+        table = panel.predict(samples, restandardise=restandardise, times=times)
     except InputError as error:
         raise InputError(f"{matrix}: {error}") from error
-    if len(gaps := samples[panel.names].columns[samples[panel.names].isna().any()]):
+    used = samples.loc[:, samples.columns.isin(panel.names)]
+    if len(gaps := used.columns[used.isna().any()]):
         logging.getLogger("omicsieve").warning("Empty cells of %s took the median.", quoted(gaps))
     if output is None:
         sys.stdout.writelines(_as_text(_inert(table), "\t").splitlines(keepends=True))
@@ -49,6 +58,16 @@ def main(
     else:
         with atomic_path(output) as scratch:
             scratch.write_bytes(_as_text(_inert(table), _SEPARATORS[output.suffix]).encode())
+
+
+def _profile_in(study: Path) -> Path:
+    path = (study if study.is_dir() else study.parent) / PROFILE_FILE
+    if not path.exists():
+        raise InputError(
+            f"{path} is missing. Give the results folder of a study that this release has run, "
+            "or leave out --whole-profile."
+        )
+    return path
 
 
 def _with_options(message: str) -> str:
@@ -87,7 +106,9 @@ def _is_own_output(path: Path) -> bool:
         if not _has_own_columns(pd.read_csv(path, sep=separator, nrows=0)):
             return False
         table = pd.read_csv(path, sep=separator, dtype=str, na_filter=False)
-        numbers = dict.fromkeys(table.columns.difference(["sample", "predicted"]), float)
+        numbers = dict.fromkeys(
+            table.columns.difference(["sample", "predicted", "risk_group"]), float
+        )
         written = _as_text(table.astype(numbers), separator)
         return not table.empty and written.encode() == path.read_bytes()
     except (OSError, ValueError):
