@@ -16,3 +16,4 @@ class Holdout:
     test_x: np.ndarray
     test_outcome: Outcome
     seed: int
+    test_strata: np.ndarray | None = None

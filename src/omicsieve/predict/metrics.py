@@ -11,15 +11,23 @@ from numba import njit
 from omicsieve.core.outcome import Outcome
 
 
-def score_predictions(outcome: Outcome, predictions: np.ndarray) -> dict[str, float]:
-    """Return `auc` and the metrics that fit the outcome. What these rows cannot measure is NaN."""
+def score_predictions(
+    outcome: Outcome,
+    predictions: np.ndarray,
+    strata: np.ndarray | None = None,
+    calls: np.ndarray | None = None,
+) -> dict[str, float]:
+    """Return `auc` and the metrics that fit the outcome. What these rows cannot measure is NaN.
+
+    AUC and concordance compare only rows of one stratum. Without `calls`, the likeliest class is
+    called.
+    """
     predictions = np.asarray(predictions, dtype=np.float64)
+    agreement = auc(outcome, predictions, strata)
     if outcome.has_classes:
-        return _class_metrics(outcome, predictions)
+        return {"auc": agreement} | _class_metrics(outcome, predictions, calls)
     if outcome.events is not None:
-        agreement = concordance(-outcome.values, predictions, outcome.events)
         return {"auc": agreement, "concordance": agreement}
-    agreement = concordance(outcome.values, predictions)
     squared_error = float(np.mean((outcome.values - predictions) ** 2))
     return {
         "auc": agreement,
@@ -29,8 +37,25 @@ def score_predictions(outcome: Outcome, predictions: np.ndarray) -> dict[str, fl
     }
 
 
+def auc(outcome: Outcome, predictions: np.ndarray, strata: np.ndarray | None = None) -> float:
+    """Return the concordance. Of several classes, it is the mean of each against the rest."""
+    if outcome.events is not None:
+        return concordance(-outcome.values, predictions, outcome.events, strata)
+    if outcome.type != "multiclass":
+        return concordance(outcome.values, predictions, strata=strata)
+    each = (
+        concordance(outcome.values == code, predictions[:, code], strata=strata)
+        for code in np.unique(outcome.values)
+    )
+    measured = [own for own in each if not np.isnan(own)]
+    return _ratio(sum(measured), len(measured))
+
+
 def concordance(
-    values: np.ndarray, predictions: np.ndarray, observed: np.ndarray | None = None
+    values: np.ndarray,
+    predictions: np.ndarray,
+    observed: np.ndarray | None = None,
+    strata: np.ndarray | None = None,
 ) -> float:
     """Harrell's C: the share of pairs that the predictions put in order. A tie counts half.
 
@@ -40,8 +65,12 @@ def concordance(
         return np.nan
     observed = np.ones(len(values), dtype=bool) if observed is None else observed
     order = np.lexsort((observed, values))
-    ranks = np.searchsorted(np.sort(predictions), predictions[order]) + 1
-    return _ratio(*_count_pairs(values[order].astype(np.float64), observed[order], ranks))
+    parts = [order] if strata is None else [order[strata[order] == s] for s in np.unique(strata)]
+    counts = np.zeros(2)
+    for rows in parts:
+        ranks = np.searchsorted(np.sort(predictions[rows]), predictions[rows]) + 1
+        counts += _count_pairs(values[rows].astype(np.float64), observed[rows], ranks)
+    return _ratio(*counts)
 
 
 @njit(cache=True)
@@ -69,16 +98,18 @@ def _count_pairs(values: np.ndarray, observed: np.ndarray, ranks: np.ndarray) ->
     return concordant, comparable
 
 
-def _class_metrics(outcome: Outcome, predictions: np.ndarray) -> dict[str, float]:
+def _class_metrics(
+    outcome: Outcome, predictions: np.ndarray, calls: np.ndarray | None
+) -> dict[str, float]:
     binary = outcome.type == "binary"
     probabilities = np.column_stack([1 - predictions, predictions]) if binary else predictions
     indicators = np.eye(probabilities.shape[1])
-    truth, called = indicators[outcome.values], indicators[probabilities.argmax(axis=1)]
+    calls = probabilities.argmax(axis=1) if calls is None else calls
+    truth, called = indicators[outcome.values], indicators[calls]
     n_true, n_called, n_hits = truth.sum(axis=0), called.sum(axis=0), (truth * called).sum(axis=0)
     present = np.flatnonzero(n_true)
     scored = [1] if binary else present
     metrics = {
-        "auc": np.mean([concordance(truth[:, code], probabilities[:, code]) for code in scored]),
         "error": 1 - n_hits.sum() / len(truth),
         "balanced_accuracy": np.mean(n_hits[present] / n_true[present]),
         "f1": np.mean([_ratio(2 * n_hits[code], n_true[code] + n_called[code]) for code in scored]),

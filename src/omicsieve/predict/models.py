@@ -58,7 +58,7 @@ def evaluate_holdouts(
         for position, holdout in chunk:
             for model in models:
                 predictions = next(fitted[model]) if holdout.train_x.shape[1] else _null(holdout)
-                scores = score_predictions(holdout.test_outcome, predictions)
+                scores = score_predictions(holdout.test_outcome, predictions, holdout.test_strata)
                 records += [(position, model, metric, value) for metric, value in scores.items()]
     return pd.DataFrame(records, columns=["holdout", "model", "metric", "value"])
 

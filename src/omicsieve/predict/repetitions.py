@@ -11,7 +11,8 @@ from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.core.terms import Device
 from omicsieve.predict.holdout import Holdout
 from omicsieve.predict.models import evaluate_holdouts
-from omicsieve.predict.panel import choose_panel
+from omicsieve.predict.settings import Size
+from omicsieve.predict.training import within_strata
 from omicsieve.select.dataset import Dataset, Prepared
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.screening.registry import score_features
@@ -42,32 +43,31 @@ def screened(prepared: Prepared) -> np.ndarray:
     return np.sort(candidates[np.argsort(-scores, kind="stable")[:size]])
 
 
-def fixed_controls(prepared: Prepared) -> Iterator[Candidate]:
+def fixed_controls(prepared: Prepared, panel_size: Size) -> Iterator[Candidate]:
     yield Candidate("all", screened(prepared))
+    if panel_size != "all":
+        yield Candidate("random_panel", random_list(prepared, panel_size), linear_only=True)
     if prepared.train.covariates.shape[1]:
         yield Candidate("covariates", np.empty(0, dtype=np.int64), with_covariates=True)
 
 
-def companions(prepared: Prepared, selected: np.ndarray, panel_size: int) -> Iterator[Candidate]:
-    """Yield the panel that a list leads to, and random lists of the same sizes."""
-    panel = choose_panel(prepared, selected, panel_size)
+def random_list(prepared: Prepared, size: int) -> np.ndarray:
     pool = screened(prepared) if prepared.dataset.settings.keep else prepared.candidates
-    if len(pool) < len(panel):
+    if len(pool) < size:
         pool = prepared.candidates
-    shuffled = child_rng(prepared.seed, "random").permutation(pool)
-    yield Candidate("random", np.sort(shuffled[: len(selected)]))
-    yield Candidate("panel", panel, linear_only=True)
-    yield Candidate("random_panel", np.sort(shuffled[: len(panel)]), linear_only=True)
-    if prepared.train.covariates.shape[1]:
-        yield Candidate("panel_and_covariates", panel, with_covariates=True, linear_only=True)
+    return np.sort(child_rng(prepared.seed, "random").permutation(pool)[:size])
+
+
+def training_rows(prepared: Prepared) -> np.ndarray:
+    rows = np.arange(len(prepared.train.samples))
+    return np.sort(child_rng(prepared.seed, "rows").permutation(rows)[:_MOST_TRAINING_ROWS])
 
 
 def holdout(prepared: Prepared, candidate: Candidate) -> Holdout:
+    """With strata, every column is centred within them, so that no model can learn the split."""
     train, test = prepared.train, prepared.test
     assert test is not None, "only a repetition has held-out rows"
-    rows = np.arange(len(train.samples))
-    if len(rows) > _MOST_TRAINING_ROWS:
-        rows = np.sort(child_rng(prepared.seed, "rows").permutation(rows)[:_MOST_TRAINING_ROWS])
+    rows = training_rows(prepared)
     needed, preprocessor = prepared.preprocessor.narrowed(candidate.features)
     parts = [
         prepared.x[rows[:, None], candidate.features],
@@ -79,8 +79,15 @@ def holdout(prepared: Prepared, candidate: Candidate) -> Holdout:
             np.hstack([x, prepared.coder.transform(sheet)], dtype=np.float32)
             for x, sheet in zip(parts, sheets, strict=True)
         ]
-    seed = child_seed(prepared.seed, "evaluation")
-    return Holdout(parts[0], train.outcome.take(rows), parts[1], test.outcome, seed)
+    strata = None if prepared.strata is None else prepared.strata[rows]
+    return Holdout(
+        within_strata(parts[0], strata, parts[0], strata),
+        train.outcome.take(rows),
+        within_strata(parts[1], prepared.test_strata, parts[0], strata),
+        test.outcome,
+        child_seed(prepared.seed, "evaluation"),
+        prepared.test_strata,
+    )
 
 
 def evaluate_repetitions(

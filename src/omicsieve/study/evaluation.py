@@ -1,4 +1,4 @@
-"""The steps that score lists, and the controls beside them, on held-out rows."""
+"""The steps that score lists, the panels and the controls on held-out rows."""
 
 from collections.abc import Iterator
 
@@ -6,32 +6,44 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.core.terms import Device
+from omicsieve.predict.held_out import score_panels
 from omicsieve.predict.repetitions import (
     Candidate,
-    companions,
     evaluate_repetitions,
     fixed_controls,
+    random_list,
 )
 from omicsieve.select.dataset import Dataset, Prepared
-from omicsieve.study.records import Scoring
+from omicsieve.study.prediction_records import ListScoring, PanelScoring
 
 
-def held_out_scores(
-    dataset: Dataset, scoring: Scoring, lists: pd.DataFrame | None, numbers: range, device: Device
+def list_scores(
+    dataset: Dataset, scoring: ListScoring, lists: pd.DataFrame, numbers: range, device: Device
 ) -> pd.DataFrame:
-    """Score a method's `lists` of these repetitions or, without any, the controls."""
-    listed = None if lists is None else lists[lists["q_value"] <= scoring.fdr]
+    """Score a method's `lists` of these repetitions."""
+    listed = lists[lists["q_value"] <= scoring.fdr]
 
     def candidates(number: int, prepared: Prepared) -> Iterator[Candidate]:
-        if listed is None:
-            selected = np.empty(0, dtype=np.int64)
-            yield from fixed_controls(prepared)
-        else:
-            names = listed.loc[listed["repetition"] == number, "feature"].to_numpy(dtype=str)
-            selected = np.searchsorted(prepared.features, names)
-            yield Candidate(scoring.label, selected)
-        if scoring.panel_size is not None:
-            beside = companions(prepared, selected, scoring.panel_size)
-            yield from (one for one in beside if listed is not None or one.name != "random")
+        names = listed.loc[listed["repetition"] == number, "feature"].to_numpy(dtype=str)
+        yield Candidate(scoring.label, np.searchsorted(prepared.features, names))
+        if scoring.with_random:
+            yield Candidate("random", random_list(prepared, len(names)))
 
     return evaluate_repetitions(dataset, numbers, candidates, device)
+
+
+def panel_scores(
+    dataset: Dataset, scoring: PanelScoring, numbers: range, device: Device
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return the metrics of the panels and the controls, and the panels' score of each sample."""
+    metrics, samples = [], []
+
+    # The panels are fitted on the way, so that each repetition is preprocessed once.
+    def candidates(number: int, prepared: Prepared) -> Iterator[Candidate]:
+        own_metrics, own_samples = score_panels(prepared, scoring.size, scoring.prediction)
+        metrics.append(own_metrics.assign(repetition=number))
+        samples.append(own_samples.assign(repetition=number))
+        return fixed_controls(prepared, scoring.size)
+
+    controls = evaluate_repetitions(dataset, numbers, candidates, device)
+    return pd.concat([controls, *metrics]), pd.concat(samples)

@@ -1,0 +1,1 @@
+"""What held-out scores show: metrics with intervals, and curves."""

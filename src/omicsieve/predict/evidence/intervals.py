@@ -1,0 +1,97 @@
+"""95% intervals for means over splits that overlap."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri, stdtrit
+
+from omicsieve.predict.names import COVARIATES, GAIN, WITH_COVARIATES
+
+_TEST_TO_TRAINING = 20 / 80
+_MOST_LUCK = 1.8
+_NORMAL = float(ndtri(0.975))
+_RANGES = {
+    "r2": (-np.inf, 1.0),
+    "rmse": (0.0, np.inf),
+    "calibration_slope": (-np.inf, np.inf),
+}
+"""Every other metric is a share."""
+_KEYS = ["method", "model", "metric", "time"]
+
+
+def split_errors(variances: pd.Series, n_splits: pd.Series | int, aucs: pd.Series) -> pd.Series:
+    """Return the standard errors of means over splits, given the variances between splits.
+
+    More splits of the same samples do not remove the samples' own luck, for which Nadeau and
+    Bengio (2003) add the ratio of held-out to training rows. That counts a sample's luck only
+    where it is held out, and not where it trains the model. In simulations the true term was
+    about theirs at an AUC near 1, and mostly 1.4 to 1.9 times as large from 0.8 down to chance.
+    """
+    luck = (1 + 4 * (1 - aucs)).clip(upper=_MOST_LUCK).fillna(_MOST_LUCK)
+    return np.sqrt(variances * (1 / n_splits + luck * _TEST_TO_TRAINING))
+
+
+def summarise_splits(evaluation: pd.DataFrame, n_fewest: int) -> pd.DataFrame:
+    """Return the mean of each metric with its interval, and the gain over the covariates.
+
+    `n_fewest` counts the subjects of the smallest class.
+    """
+    rows = evaluation if "time" in evaluation else evaluation.assign(time=np.nan)
+    rows = pd.concat([rows, *_gains(rows)]).dropna(subset="value")
+    table = rows.groupby(_KEYS, dropna=False, as_index=False).agg(
+        n_features=("n_features", "mean"),
+        value=("value", "mean"),
+        variance=("value", "var"),
+        n_splits=("value", "size"),
+    )
+    aucs = table[table["metric"] == "auc"].set_index(["method", "model"])["value"]
+    models = pd.MultiIndex.from_frame(table[["method", "model"]].replace(GAIN, WITH_COVARIATES))
+    own_aucs = aucs.reindex(models).set_axis(table.index)
+    errors = split_errors(table.pop("variance"), table["n_splits"], own_aucs)
+    quantiles, values = stdtrit(table.pop("n_splits") - 1, 0.975), table["value"]
+    low, high = values - quantiles * errors, values + quantiles * errors
+    # A share near 0 or 1 is skewed. Wilson's interval takes as many trials as give its error.
+    trials = values * (1 - values) / errors.where(errors > 1e-9) ** 2
+    is_share = _is_share(table) & (trials > 0)
+    share_low, share_high = wilson(values, trials.where(is_share), quantiles)
+    table["ci_low"], table["ci_high"] = (
+        low.mask(is_share, share_low),
+        high.mask(is_share, share_high),
+    )
+    for metric, bounds in _RANGES.items():
+        at = table["metric"] == metric
+        table.loc[at, ["ci_low", "ci_high"]] = table.loc[at, ["ci_low", "ci_high"]].clip(*bounds)
+    return widened(table, n_fewest)
+
+
+def widened(table: pd.DataFrame, n_fewest: int) -> pd.DataFrame:
+    """A share that varies in no split or resample, as a perfect one, is still not certain."""
+    is_empty_list = (table["n_features"] == 0) & (table["method"] != COVARIATES)
+    is_flat = _is_share(table) & (table["ci_high"] - table["ci_low"] < 1e-9) & ~is_empty_list
+    low, high = wilson(table["value"].clip(0, 1), n_fewest)
+    return table.assign(
+        ci_low=table["ci_low"].mask(is_flat, low), ci_high=table["ci_high"].mask(is_flat, high)
+    )
+
+
+def wilson(
+    shares: pd.Series, trials: pd.Series | int, quantile: pd.Series | float = _NORMAL
+) -> tuple[pd.Series, pd.Series]:
+    prior = quantile**2 / trials
+    centre = shares + prior / 2
+    reach = np.sqrt(prior * shares * (1 - shares) + prior**2 / 4)
+    return ((centre - reach) / (1 + prior)).clip(0, shares), ((centre + reach) / (1 + prior)).clip(
+        shares, 1
+    )
+
+
+def _is_share(table: pd.DataFrame) -> pd.Series:
+    return ~table["metric"].isin(_RANGES) & (table["method"] != GAIN)
+
+
+def _gains(rows: pd.DataFrame) -> list[pd.DataFrame]:
+    """Pair the two models' AUCs split by split, so that the luck that they share cancels."""
+    aucs = rows[(rows["metric"] == "auc") & (rows["model"] == "linear")].set_index("repetition")
+    joint, alone = (aucs[aucs["method"] == name] for name in (WITH_COVARIATES, COVARIATES))
+    if joint.empty:
+        return []
+    return [joint.assign(method=GAIN, value=joint["value"] - alone["value"]).reset_index()]

@@ -1,0 +1,1 @@
+"""A study's panel, its whole profile, and the evidence on both."""

@@ -1,0 +1,92 @@
+"""What the steps of prediction take, and the summary and tables that they leave."""
+
+from typing import Literal
+
+import pyarrow as pa
+from pydantic import BaseModel
+
+from omicsieve.core.terms import Guarantee
+from omicsieve.predict.settings import Prediction, Size
+
+CohortName = Literal["held_out", "validation"]
+
+
+class ListScoring(BaseModel):
+    label: str
+    fdr: float
+    with_random: bool
+    """Whether random lists of the same sizes are scored too."""
+
+
+class PanelScoring(BaseModel):
+    size: Size
+    prediction: Prediction
+
+
+class PanelSummary(BaseModel):
+    features: list[str]
+    guarantee: Guarantee
+    rule: str
+    size: Size | None = None
+    """As it was asked for. None in results of 0.1.0, whose panel came from a list."""
+    unit: str = ""
+    """What the values in the formula are."""
+    smallest_good_size: Size | None = None
+    """The smallest panel that is about as good as the best. None if none beats chance."""
+    within_clouds: float = 0.0
+    """The share of repetitions that compared samples only within hidden clouds."""
+    threshold: float | None = None
+    stated: Prediction = Prediction()
+    times: list[float] = []
+    proportional_hazards: dict[CohortName, float] = {}
+    """The p-value of a trend in the score's hazard ratio."""
+    restandardised: bool = False
+    """Whether the validation cohort was standardised on its own values."""
+
+
+_TEXT, _NUMBER, _COUNT = pa.string(), pa.float64(), pa.int64()
+_SOURCE = {"cohort": _TEXT, "method": _TEXT}
+_INTERVAL = {"ci_low": _NUMBER, "ci_high": _NUMBER}
+_SAMPLE_SCORES = {
+    "sample": _TEXT,
+    "observed": _TEXT,
+    "observed_value": _NUMBER,
+    "score": _NUMBER,
+    "predicted": _TEXT,
+    "risk_group": _TEXT,
+    "probabilities": pa.list_(_NUMBER),
+    "whole_profile_score": _NUMBER,
+}
+PREDICTION_COLUMNS: dict[str, dict[str, pa.DataType]] = {
+    "formula": {
+        **dict.fromkeys(["feature", "symbol", "label"], _TEXT),
+        **dict.fromkeys(["weight", "mean", "sd", "low", "high", "fill"], _NUMBER),
+    },
+    "performance": {
+        **_SOURCE,
+        "model": _TEXT,
+        "n_features": _NUMBER,
+        "metric": _TEXT,
+        "time": _NUMBER,
+        "value": _NUMBER,
+        **_INTERVAL,
+    },
+    "predictions": {**_SAMPLE_SCORES, "mean_score": _NUMBER, "n_splits": _COUNT},
+    "validation_predictions": _SAMPLE_SCORES,
+    "curves": {
+        **_SOURCE,
+        "curve": _TEXT,
+        "label": _TEXT,
+        "x": _NUMBER,
+        "y": _NUMBER,
+        **_INTERVAL,
+        "n": _NUMBER,
+    },
+    "confusion": {
+        **_SOURCE,
+        "observed": _TEXT,
+        "predicted": _TEXT,
+        "share": _NUMBER,
+        "n_samples": _NUMBER,
+    },
+}
