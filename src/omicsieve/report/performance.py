@@ -1,59 +1,120 @@
-"""Held-out performance, summed up over the repetitions."""
+"""The stored evidence on prediction, and its words."""
+
+from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
+from omicsieve.predict.evidence.intervals import summarise_splits
+from omicsieve.predict.names import COVARIATES, PANEL, WHOLE_PROFILE, WITH_COVARIATES
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import MODELS
+from omicsieve.report.wording import MODELS, class_name, metric_name
 
-CONTROLS = ("random_panel", "covariates", "random", "all")
-
-
-def all_features(results: StudyResults) -> str:
-    """Name the control that selects nothing away, but may follow a screen."""
-    evaluation = results.table("evaluation")
-    sizes = evaluation.loc[evaluation["method"] == "all", "n_features"]
-    # A screen keeps the same number in every split, and the filters seldom do.
-    is_screened = sizes.nunique() == 1 and sizes.max() < len(results.table("marginal"))
-    return "all screened features" if is_screened else "all features"
+CONTROLS = ("random_panel", COVARIATES, "random", "all")
+_FEWEST_TO_MEASURE = 5
+_SERIES = {
+    ("held_out", PANEL): "Panel",
+    ("held_out", WHOLE_PROFILE): "Whole profile",
+    ("validation", PANEL): "Panel, validation",
+    ("validation", WHOLE_PROFILE): "Whole profile, validation",
+}
 
 
-def list_names(results: StudyResults) -> dict[str, str]:
-    """Name each evaluated list of features, with the controls last."""
-    return {
-        "panel": "Panel",
-        "panel_and_covariates": "Panel and covariates",
-        **{method.method: f"{method.method} list" for method in results.summary.methods},
-        "random_panel": "Random panel",
-        "covariates": "Covariates alone",
-        "random": "Random list",
-        "all": all_features(results).capitalize(),
-    }
+class Performance:
+    def __init__(self, results: StudyResults) -> None:
+        self.results, self.cohort = results, results.summary.cohort
+        self.panel, self.metric = results.summary.panel, metric_name(self.cohort)
+        sizes = [size for label, size in self.cohort.classes.items() if label != "censored"]
+        self.smallest_class = min(sizes, default=self.cohort.n_samples)
+        self.is_too_small = self.smallest_class < _FEWEST_TO_MEASURE
+        self.is_whole_profile = self.panel.size == "all"
 
+    def table(self, name: str) -> pd.DataFrame:
+        """Return a table, without held-out rows that are too few to mean anything."""
+        table = self.results.table(name)
+        return table.iloc[:0] if name == "predictions" and self.is_too_small else self._shown(table)
 
-def performance(results: StudyResults) -> pd.DataFrame:
-    """Return the mean of each metric, by list and model.
+    def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
+        is_hidden = self.is_too_small and "cohort" in table
+        return table[table["cohort"] != "held_out"] if is_hidden else table
 
-    `low` and `high` span the AUC of the middle 80% of the splits.
-    """
-    evaluation = results.table("evaluation").dropna(subset="value")
-    is_auc = evaluation["metric"] == "auc"
-    summed = (
-        evaluation[is_auc]
-        .groupby(["method", "model"], as_index=False)
-        .agg(
-            auc=("value", "mean"),
-            low=("value", lambda values: values.quantile(0.1)),
-            high=("value", lambda values: values.quantile(0.9)),
-            n_features=("n_features", "mean"),
-            n_splits=("value", "size"),
-            n_empty=("n_features", lambda sizes: int((sizes == 0).sum())),
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """The rows of `performance.parquet`, worked out again where results lack it."""
+        if len(stored := self.table("performance")):
+            return stored.dropna(subset="value")
+        parts = []
+        if len(evaluation := self.results.table("evaluation")):
+            summed = summarise_splits(evaluation, self.smallest_class)
+            parts.append(summed.assign(cohort="held_out"))
+        if len(validation := self.results.table("validation")):
+            parts.append(validation.assign(cohort="validation", method=PANEL, model="linear"))
+        return self._shown(pd.concat(parts or [stored]).reindex(columns=stored.columns))
+
+    def rows(self, cohort: str, method: str, metric: str) -> pd.DataFrame:
+        """The linear model comes first, since it is the one that is frozen."""
+        table = self.metrics
+        is_own = (table["cohort"] == cohort) & (table["method"] == method)
+        rows = table[is_own & (table["metric"] == metric)]
+        return rows.sort_values("model", key=lambda own: own != "linear", kind="stable")
+
+    def get(self, method: str, metric: str = "auc", cohort: str = "held_out") -> Any:
+        """Return one row, or None."""
+        return next(self.rows(cohort, method, metric).itertuples(), None)
+
+    @cached_property
+    def series(self) -> dict[tuple[str, str], str]:
+        """Name each cohort and frozen model that was measured."""
+        return {
+            (cohort, method): _SERIES[cohort, WHOLE_PROFILE if self.is_whole_profile else method]
+            for cohort, method in _SERIES
+            if self.get(method, cohort=cohort) and (method == PANEL or not self.is_whole_profile)
+        }
+
+    @property
+    def positive(self) -> str:
+        return class_name(list(self.cohort.classes)[-1])
+
+    @cached_property
+    def all_features(self) -> str:
+        """Name the control that selects nothing away, but may follow a screen."""
+        evaluation = self.results.table("evaluation")
+        sizes = evaluation.loc[evaluation["method"] == "all", "n_features"]
+        # A screen keeps the same number in every split, and the filters seldom do.
+        is_screened = sizes.nunique() == 1 and sizes.max() < len(self.results.table("marginal"))
+        return "all screened features" if is_screened else "all features"
+
+    @cached_property
+    def lists(self) -> pd.DataFrame:
+        """The held-out AUC of each list of features under each model, with the controls last."""
+        names = {
+            **{
+                method: name
+                for (cohort, method), name in self.series.items()
+                if cohort == "held_out"
+            },
+            WITH_COVARIATES: "Panel and covariates",
+            **{one.method: f"{one.method} list" for one in self.results.summary.methods},
+            "random_panel": "Random panel",
+            COVARIATES: "Covariates alone",
+            "random": "Random list",
+            "all": self.all_features.capitalize(),
+        }
+        table = self.metrics.query("cohort == 'held_out' and metric == 'auc'")
+        table = table[table["method"].isin(names)]
+        sizes = self.results.table("evaluation").groupby(["method", "repetition"])["n_features"]
+        # The covariates-only model has no features by design; that is not an empty list.
+        n_empty = (sizes.max() == 0).groupby("method").sum().drop(COVARIATES, errors="ignore")
+        orders = {"method": list(names), "model": list(MODELS)}
+        return table.assign(
+            list=table["method"].map(names),
+            n_empty=n_empty.reindex(table["method"], fill_value=0).to_numpy(),
+        ).sort_values(
+            list(orders), key=lambda own: own.map(orders[own.name].index), ignore_index=True
         )
-    )
-    others = evaluation[~is_auc].pivot_table("value", ["method", "model"], "metric")
-    summed = summed.merge(others.reset_index(), how="left")
-    # The covariates-only model has no features by design; that is not an empty list.
-    summed.loc[summed["method"] == "covariates", "n_empty"] = 0
-    orders = {"method": list(list_names(results)), "model": list(MODELS)}
-    return summed.sort_values(
-        list(orders), key=lambda column: column.map(orders[column.name].index), ignore_index=True
-    )
+
+
+def with_interval(row: Any, style: str = ".2f", lead: str = "") -> str:
+    """Write "0.81 (0.74 to 0.87)". One split gives no interval."""
+    value, low, high = (format(own, style) for own in (row.value, row.ci_low, row.ci_high))
+    return value if pd.isna(row.ci_low) else f"{value} ({lead}{low} to {high})"

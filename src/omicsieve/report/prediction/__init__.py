@@ -1,0 +1,1 @@
+"""The section on prediction: its tables, plots and methods text."""

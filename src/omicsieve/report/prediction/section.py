@@ -1,0 +1,99 @@
+"""The section on prediction."""
+
+from omicsieve.report.page import Section
+from omicsieve.report.performance import Performance
+from omicsieve.report.plots.samples import heat_map
+from omicsieve.report.prediction import class_plots, plots, survival_plots, tables
+from omicsieve.report.results import StudyResults
+from omicsieve.report.wording import percent, sentence
+
+PLOT_NAMES = (
+    *("performance", "panel_size", "time_auc"),
+    *("roc", "precision_recall", "probabilities", "decision_curve"),
+    *("roc_validation", "precision_recall_validation", "probabilities_validation"),
+    *("confusion", "risk_groups", "predicted"),
+    *("confusion_validation", "risk_groups_validation", "predicted_validation"),
+)
+_HAZARD_LEVEL = 0.05
+
+
+def section(results: StudyResults) -> Section:
+    found = Performance(results)
+    text = (
+        "The panel is the set of features to take to new samples, with a linear model that "
+        f"“omicsieve predict” applies. Its rule: {sentence(found.panel.rule)}"
+    )
+    return Section(
+        "prediction",
+        "Prediction",
+        [text, *tables.formula_text(found)],
+        notes=[*_cautions(found), *_threshold(found), *_hazards(found)],
+        plots=[
+            *plots.sizes(found),
+            *class_plots.class_plots(found),
+            *survival_plots.risk_groups(found),
+            *survival_plots.time_auc(found),
+            *plots.predicted(found),
+            *plots.lists(found),
+            *heat_map(results),
+        ],
+        tables=[
+            tables.metrics(found),
+            tables.risk_groups(found),
+            tables.panel(found),
+            tables.lists(found),
+        ],
+    )
+
+
+def _cautions(found: Performance) -> list[str]:
+    notes = []
+    if found.is_too_small:
+        notes.append(
+            f"With a class of {found.smallest_class}, the panel cannot be tested on the study's "
+            "own samples, and its weights are rough. Test it on another cohort before any use."
+        )
+    elif share := found.panel.within_clouds:
+        where = "In every split" if share == 1 else f"In {percent(share)} of the splits"
+        notes.append(
+            f"{where}, the training samples fell into separate clouds. There, the held-out "
+            f"{found.metric} compares only samples of one cloud, and every value is first centred "
+            "within its cloud, so no measure or curve gets credit for telling the clouds apart. "
+            "The frozen panel does not know a new sample's cloud, so its scores may shift with it."
+        )
+    if found.panel.restandardised:
+        notes.append(
+            "The validation cohort was standardised on its own values. That keeps the order of "
+            "its scores meaningful, but not their calibration."
+        )
+    return notes
+
+
+def _threshold(found: Performance) -> list[str]:
+    if found.panel.threshold is None:
+        return []
+    reason = (
+        "That is the share of cases in training, which weighs sensitivity and specificity alike."
+    )
+    if sensitivity := found.panel.stated.sensitivity:
+        reason = f"That aims at a sensitivity of {percent(sensitivity)}."
+    return [
+        f"A sample is called “{found.positive}” from a probability of {found.panel.threshold:.3g}. "
+        f"{reason} Each split chose its own threshold in that way, without the held-out samples."
+    ]
+
+
+def _hazards(found: Performance) -> list[str]:
+    notes = []
+    for cohort, p_value in found.panel.proportional_hazards.items():
+        verdict = "there is no sign that the score's hazard ratio changes with time"
+        if p_value < _HAZARD_LEVEL:
+            verdict = (
+                "the score's hazard ratio changes with time, so trust the observed curves over "
+                "the predicted chances"
+            )
+        samples = "held-out" if cohort == "held_out" else cohort
+        notes.append(
+            f"Proportional hazards: in the {samples} samples, {verdict} (p = {p_value:.2g})."
+        )
+    return notes

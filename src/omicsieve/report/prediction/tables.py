@@ -1,0 +1,157 @@
+"""The tables of the prediction section, and its sheets in the workbook."""
+
+import pandas as pd
+
+from omicsieve.predict.decision import RISK_GROUPS
+from omicsieve.predict.formula import INTERCEPT
+from omicsieve.predict.names import GAIN, PANEL
+from omicsieve.report.performance import Performance, with_interval
+from omicsieve.report.results import StudyResults
+from omicsieve.report.table import Table, make_table
+from omicsieve.report.wording import MODELS, class_name, counted, percent
+
+COHORTS = {"held_out": "Held out", "validation": "Validation"}
+_METRICS = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "ppv": "Positive predictive value",
+    "npv": "Negative predictive value",
+    "average_precision": "Average precision",
+    "error": "Error rate",
+    "balanced_accuracy": "Balanced accuracy",
+    "brier": "Brier score",
+    "calibration_slope": "Calibration slope",
+    "r2": "R²",
+    "rmse": "RMSE",
+}
+
+
+def metrics(found: Performance) -> Table:
+    names = {"auc": _capitalised(found.metric), **_METRICS}
+    columns = {}
+    for (cohort, method), title in found.series.items():
+        rows = {name: found.get(method, metric, cohort) for metric, name in names.items()}
+        for row in found.rows(cohort, method, "time_auc").itertuples():
+            if row.time in found.panel.times:
+                rows[f"AUC at time {row.time:g}"] = row
+        if method == PANEL:
+            rows[f"Gain in {found.metric} over the covariates"] = found.get(GAIN, cohort=cohort)
+        columns[title] = {
+            name: with_interval(row, ".3g" if row.metric == "rmse" else "z.2f")
+            for name, row in rows.items()
+            if row
+        }
+    order = list(dict.fromkeys(name for own in columns.values() for name in own))
+    frame = pd.DataFrame(columns, index=order).reset_index(names="Measure")
+    notes = ["Each has its 95% interval."]
+    if found.panel.threshold is not None:
+        stated = found.panel.stated.prevalence
+        share = f"a prevalence of {percent(stated)}" if stated else "each cohort's own prevalence"
+        notes.append(f"Predictive values and precision are for {share}.")
+        notes.append("A calibration slope under 1 means that the probabilities are too extreme.")
+    if found.cohort.outcome in ("binary", "multiclass"):
+        notes.append("The Brier score is the squared error of the probabilities; 0 is perfect.")
+    return make_table("metrics", "Performance on unseen samples", frame, " ".join(notes))
+
+
+def risk_groups(found: Performance) -> Table:
+    curves = found.table("curves")
+    curves, rows = curves[curves["method"] == PANEL], []
+    for cohort, title in COHORTS.items():
+        for label in RISK_GROUPS:
+            own = curves[(curves["cohort"] == cohort) & (curves["label"] == label)]
+            steps = own[own["curve"] == "risk_groups"].rename(columns={"y": "value"})
+            for point in own[own["curve"] == "predicted_survival"].itertuples():
+                is_followed = point.x <= steps["x"].max() or steps["value"].iloc[-1] == 0
+                seen = with_interval(steps[steps["x"] <= point.x].iloc[-1]) if is_followed else ""
+                size = int(steps["n"].max())
+                rows.append((title, label, size, f"{point.x:g}", f"{point.y:.2f}", seen))
+    headers = ["Samples", "Risk group", "Size", "Time", "Predicted survival", "Observed survival"]
+    note = "Predicted and observed agree if the chances are calibrated. Intervals are 95%."
+    return make_table(
+        "risk-groups", "Survival by risk group", pd.DataFrame(rows, columns=headers), note
+    )
+
+
+def members(found: Performance) -> pd.DataFrame:
+    """Return the formula. Of a panel of 0.1.0, only the names are stored in the tables."""
+    if len(formula := found.table("formula")):
+        return formula
+    features = found.panel.features
+    symbols = [found.results.symbols.get(feature, "") for feature in features]
+    return pd.DataFrame({"feature": features, "symbol": symbols}).reindex(columns=formula.columns)
+
+
+def panel(found: Performance) -> Table:
+    table = members(found)
+    symbols = table["symbol"].where(table["symbol"] != table["feature"], "")
+    frame = pd.DataFrame({"Feature": table["feature"], "Symbol": symbols})
+    frame["Class"] = table["label"].map(class_name, na_action="ignore")
+    frame["Weight"] = table["weight"].map("{:.4g}".format, na_action="ignore")
+    frame["Weight per SD"] = table["weight"] * table["sd"]
+    frame["Mean"], frame["SD"] = table["mean"], table["sd"]
+    note = (
+        "Features are chosen to predict together, so being here guarantees nothing about one of "
+        "them. The workbook also has the limits within which each value is held."
+    )
+    note = "" if found.panel.size is None else note
+    title = "The whole profile" if found.is_whole_profile else "The panel"
+    return make_table("panel", title, frame, note, max_bytes=200_000)
+
+
+def formula_text(found: Performance, most_terms: int = 20) -> list[str]:
+    table = found.table("formula")
+    if table.empty:
+        return []
+    score = {
+        "binary": f"the log odds of {found.positive}" if found.cohort.classes else "",
+        "multiclass": "each class's score, whose softmax is its probability,",
+        "survival": "the log relative hazard",
+        "continuous": "the predicted outcome",
+    }[found.cohort.outcome]
+    total = "the intercept plus each weight times its value, from the table below"
+    if len(table) <= most_terms + 1 and found.cohort.outcome != "multiclass":
+        terms = table[table["feature"] != INTERCEPT].itertuples()
+        total = f"{table['weight'].iloc[0]:z.4g}".replace("-", "−") + "".join(
+            f" {'−' if row.weight < 0 else '+'} {abs(row.weight):.4g} × "
+            + found.results.label(row.feature)
+            for row in terms
+        )
+    return [f"Its formula: {score} is {total}. Each value is {found.panel.unit}."]
+
+
+def lists(found: Performance) -> Table:
+    table = found.lists
+    columns = {
+        "List": table["list"],
+        "Model": table["model"].map(MODELS),
+        _capitalised(found.metric): table["value"],
+        "95% low": table["ci_low"],
+        "95% high": table["ci_high"],
+        "Features": table["n_features"],
+        "Empty": table["n_empty"],
+    }
+    note = (
+        f"Means over {counted(found.results.summary.repetitions, 'split')}. Empty counts the "
+        "splits that selected nothing."
+    )
+    return make_table("performance", "Each list beside the controls", pd.DataFrame(columns), note)
+
+
+def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
+    found = Performance(results)
+    sheets = {
+        "panel": members(found),
+        "performance": found.metrics,
+        "predictions": found.table("predictions"),
+        "validation": results.table("validation"),
+    }
+    return {
+        name: frame.drop(columns="probabilities", errors="ignore").dropna(axis=1, how="all")
+        for name, frame in sheets.items()
+        if len(frame)
+    }
+
+
+def _capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]

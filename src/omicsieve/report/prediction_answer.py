@@ -1,0 +1,91 @@
+"""The first screen's answer on prediction."""
+
+from omicsieve.predict.names import COVARIATES, GAIN, PANEL, WHOLE_PROFILE
+from omicsieve.report.page import Answer
+from omicsieve.report.performance import Performance, with_interval
+from omicsieve.report.results import StudyResults
+from omicsieve.report.wording import MODELS, counted, joined, percent
+
+_QUESTION, _SECTION = "How well it predicts", "prediction"
+_NEAR_CHANCE = 0.55
+_CLEAR_GAIN = 0.02
+
+
+def prediction(results: StudyResults) -> Answer:
+    found = Performance(results)
+    if found.is_too_small and results.summary.repetitions:
+        detail = (
+            f"A class of {found.smallest_class} leaves too few samples to train on and to hold out."
+        )
+        verdict = "Too few samples to measure prediction"
+        return Answer(_QUESTION, verdict, [detail, *_validation(found)], _SECTION, "caution")
+    if (panel := found.get(PANEL)) is None:
+        details = ["The study has no held-out splits.", *_validation(found)]
+        return Answer(_QUESTION, "Prediction was not measured", details, _SECTION)
+    subject = f"A panel of {counted(len(found.panel.features), 'feature')}"
+    subject = "The whole profile" if found.is_whole_profile else subject
+    verdict = f"{subject} has a held-out {found.metric} of {with_interval(panel)}"
+    doubt = _doubt(found)
+    details = [_comparison(found), doubt, _gain(found), good_size(found), _clouds(found)]
+    details = [*filter(None, details), *_validation(found)]
+    return Answer(_QUESTION, verdict, details, _SECTION, "caution" if doubt else "neutral")
+
+
+def _comparison(found: Performance) -> str:
+    names = {"random_panel": "a random panel", COVARIATES: "the covariates alone"}
+    if not found.get(WHOLE_PROFILE):
+        names["all"] = found.all_features
+    elif not found.is_whole_profile:
+        names[WHOLE_PROFILE] = "the whole profile"
+    beside = [
+        f"{name} {row.value:.2f}" + ("" if row.model == "linear" else f" ({MODELS[row.model]})")
+        for method, name in names.items()
+        if (row := found.get(method))
+    ]
+    scale = "Perfect is 1 and chance 0.50"
+    if found.rows("held_out", PANEL, "auc")["ci_low"].notna().any():
+        scale += ", and ranges are 95% intervals"
+    return f"{scale}. For comparison: {joined(beside)}." if beside else f"{scale}."
+
+
+def _doubt(found: Performance) -> str:
+    panel, gain, random = map(found.get, (PANEL, GAIN, "random_panel"))
+    if panel.value < _NEAR_CHANCE:
+        return "The panel is about as good as guessing."
+    if panel.ci_low <= 0.5:
+        return "The panel may be no better than guessing."
+    if gain and gain.value < _CLEAR_GAIN:
+        return "The panel adds little to the covariates."
+    if gain and gain.ci_low <= 0:
+        return "The panel may add nothing to the covariates."
+    if random and panel.value < random.value + _CLEAR_GAIN:
+        return "Random features do about as well."
+    return ""
+
+
+def _gain(found: Performance) -> str:
+    gain = found.get(GAIN)
+    return f"Added to the covariates, it gains {with_interval(gain, 'z.2f')}." if gain else ""
+
+
+def good_size(found: Performance) -> str:
+    size = found.panel.smallest_good_size
+    if size is None or found.is_too_small:
+        return ""
+    if size == "all":
+        return "No small panel is about as good as the whole profile."
+    return f"The smallest panel that is about as good as the best has {counted(size, 'feature')}."
+
+
+def _clouds(found: Performance) -> str:
+    if not (share := found.panel.within_clouds):
+        return ""
+    where = "" if share == 1 else f", in the {percent(share)} of splits that showed them"
+    return f"Samples were compared only within hidden clouds{where}."
+
+
+def _validation(found: Performance) -> list[str]:
+    if not (row := found.get(PANEL, cohort="validation")):
+        return []
+    samples = counted(found.results.table("validation")["n_samples"].iloc[0], "validation sample")
+    return [f"On {samples}, the {found.metric} is {with_interval(row)}."]
