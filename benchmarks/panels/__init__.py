@@ -1,0 +1,1 @@
+"""Panels and the whole profile beside their peers, and the honesty of their intervals."""
