@@ -77,16 +77,18 @@ def _threshold(found: Performance) -> list[str]:
     )
     if sensitivity := found.panel.stated.sensitivity:
         reason = f"That aims at a sensitivity of {percent(sensitivity)}."
+    if len(found.lists):
+        reason += " Each split chose its own threshold in that way, without the held-out samples."
     return [
         f"A sample is called “{found.positive}” from a probability of {found.panel.threshold:.3g}. "
-        f"{reason} Each split chose its own threshold in that way, without the held-out samples."
+        + reason
     ]
 
 
 def _hazards(found: Performance) -> list[str]:
     notes = []
     for cohort, p_value in found.panel.proportional_hazards.items():
-        verdict = "there is no sign that the score's hazard ratio changes with time"
+        verdict = "there is no clear sign that the score's hazard ratio changes with time"
         if p_value < _HAZARD_LEVEL:
             verdict = (
                 "the score's hazard ratio changes with time, so trust the observed curves over "
