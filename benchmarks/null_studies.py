@@ -12,12 +12,7 @@ from omicsieve.data.cohort.cohort import Cohort, Layer
 from omicsieve.data.cohort.load import load_cohort
 from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.cohort.subjects import subject_codes
-from omicsieve.predict.repetitions import (
-    Candidate,
-    companions,
-    evaluate_repetitions,
-    fixed_controls,
-)
+from omicsieve.predict.settings import Prediction
 from omicsieve.select.choice import choose_method
 from omicsieve.select.dataset import Dataset
 from omicsieve.select.distinct import select_each
@@ -28,7 +23,9 @@ from omicsieve.stats.adjust import standardise
 from omicsieve.stats.clusters import cluster_features
 from omicsieve.stats.group_names import group_names
 from omicsieve.study.comparison import Comparison
+from omicsieve.study.evaluation import list_scores, panel_scores
 from omicsieve.study.modules import module_table
+from omicsieve.study.prediction_records import ListScoring, PanelScoring
 from omicsieve.study.records import GeneSets
 from omicsieve.study.single_features import marginal_tests
 
@@ -37,23 +34,14 @@ FDR = 0.1
 
 def held_out(dataset, methods, repetitions):
     """Return the mean AUC of each method and control."""
-    lists = {
-        name: select_repetitions(
-            choose_method({"name": name}).method(), dataset, repetitions, "cpu"
-        )
-        for name in methods
-    }
-
-    def candidates(number, prepared):
-        yield from fixed_controls(prepared)
-        for name, table in lists.items():
-            listed = table[(table["repetition"] == number) & (table["q_value"] <= FDR)]
-            selected = np.searchsorted(prepared.features, listed["feature"].to_numpy(dtype=str))
-            yield Candidate(name, selected)
-            if name == methods[0]:
-                yield from companions(prepared, selected, 10)
-
-    table = evaluate_repetitions(dataset, repetitions, candidates, "cpu")
+    panels = PanelScoring(size=10, prediction=Prediction())
+    parts = [panel_scores(dataset, panels, repetitions, "cpu")[0]]
+    for name in methods:
+        method = choose_method({"name": name}).method()
+        lists = select_repetitions(method, dataset, repetitions, "cpu")
+        scoring = ListScoring(label=name, fdr=FDR, with_random=name == methods[0])
+        parts.append(list_scores(dataset, scoring, lists, repetitions, "cpu"))
+    table = pd.concat(parts)
     return table[table["metric"] == "auc"].groupby("method")["value"].mean()
 
 

@@ -11,7 +11,7 @@ from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.load import load_cohort
 from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.preprocess.matrices import dense
-from omicsieve.predict.validation import panel_of_list
+from omicsieve.predict.freezing import frozen_panel
 from omicsieve.select.dataset import Dataset
 from omicsieve.select.settings import FitSettings
 
@@ -32,7 +32,7 @@ def refusals(cohort: Cohort, splits: int) -> dict[str, object]:
     dataset, refused = Dataset(cohort, FitSettings()), []
     for split in range(splits):
         prepared = dataset.repetition(split)
-        panel = panel_of_list(prepared, np.empty(0, dtype=int), "ranking", "none", 10)
+        panel = frozen_panel(prepared, 10)
         held_out = pd.DataFrame(dense(prepared.test.values), columns=cohort.features)
         tables = {"honest": held_out, "honest, needed columns": held_out[panel.needed]}
         tables |= {name: change(held_out) for name, change in CHANGES.items()}

@@ -72,6 +72,7 @@ def lines() -> Iterator[str]:
     yield from section("### `genes`", GeneNames)
     yield from section("### `genes.annotation`", Annotation)
     yield from section("## `preprocess`", preprocessing.Preprocessing)
+    yield from section("## `prediction`", study.Prediction)
     yield from section("## `screen`", study.Screen)
     yield "## Method settings\n\n[Choosing a method](methods.md) lists every method.\n"
     for name in METHODS:

@@ -58,7 +58,6 @@ def test_an_empty_list_says_why_names_the_near_misses_and_leads_on(tmp_path):
     assert "Many features carry the same signal" in lines[1]
     assert "GENE0, GENE1 and GENE2 would be listed at 26%" in text
     assert "Signal shows in modules, single tests, groups and gene sets" in text
-    assert "The panel is built from a ranking" in text
 
 
 def test_features_that_no_level_lists_are_not_given_a_level(tmp_path):
@@ -146,7 +145,7 @@ def test_a_run_ends_with_a_few_lines_a_study(results_folder, empty_study, awkwar
         "  Higher in case: GENE0, GENE2, GENE4, GENE6 and GENE8.",
         "  Lower in case: GENE1, GENE3, GENE5, GENE7 and GENE9.",
         "  About 8 of 10 should replicate in a cohort like this one.",
-        "  Calibration passed. A panel of 12 features has a held-out AUC of 0.84.",
+        "  Calibration passed. A panel of 12 features has a held-out AUC of 0.84 (0.78 to 0.88).",
         f"  Report: {empty_study / 'report.html'}",
     ]
     assert len(listed.splitlines()) == 7

@@ -165,7 +165,7 @@ def test_a_hazard_ratio_from_the_prior_is_marked_wherever_it_is_shown(tmp_path, 
     write_study_report(tmp_path)
     assert [text for text in labels(tmp_path, "forest") if "†" in text] == [f"† GENE{row}"]
     assert "† From a prior" in page_text(tmp_path)
-    for name in ("cox", "marginal", "selection", "panel"):
+    for name in ("cox", "marginal", "selection"):
         shown = getattr(listings, name)(StudyResults(tmp_path))
         marked = {cells[0] for cells in shown.rows if cells[shown.headers.index(PRIOR)] == "yes"}
         sheet = pd.read_excel(tmp_path / "tables.xlsx", name)

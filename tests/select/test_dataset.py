@@ -9,16 +9,13 @@ from hypothesis import strategies as st
 
 from omicsieve.core.outcome import as_outcome
 from omicsieve.data.cohort.splits import split_rows
-from omicsieve.predict.repetitions import (
-    Candidate,
-    companions,
-    evaluate_repetitions,
-    fixed_controls,
-    screened,
-)
+from omicsieve.predict.repetitions import Candidate, evaluate_repetitions, screened
+from omicsieve.predict.settings import Prediction
 from omicsieve.select.choice import choose_method
 from omicsieve.select.dataset import Dataset
 from omicsieve.select.repeated import select_repetitions
+from omicsieve.study.evaluation import panel_scores
+from omicsieve.study.prediction_records import PanelScoring
 from tests.study.cohorts import dataset
 
 
@@ -40,15 +37,11 @@ def test_noise_screened_on_training_rows_predicts_no_better_than_chance():
     for seed in range(6):
         values = np.random.default_rng(seed).standard_normal((60, 5000))
         noise = dataset(values, np.arange(60) % 2, keep=40)
-
-        def lists(number, prepared):
-            yield from fixed_controls(prepared)
-            yield from companions(prepared, np.empty(0, dtype=np.int64), 10)
-
-        table = evaluate_repetitions(noise, range(4), lists, "cpu")
+        scoring = PanelScoring(size=10, prediction=Prediction())
+        table, _ = panel_scores(noise, scoring, range(4), "cpu")
         aucs.append(table[table["metric"] == "auc"])
     means = pd.concat(aucs).groupby(["method", "model"])["value"].mean()
-    assert {"all", "panel", "random"} <= set(means.index.get_level_values(0))
+    assert {"all", "panel", "random_panel", "whole_profile"} <= set(means.index.get_level_values(0))
     assert means.between(0.35, 0.65).all(), means
 
 

@@ -27,6 +27,7 @@ rule evaluate_controls:
         unpack(step_inputs),
     output:
         scores="results/{study}/steps/{key}/scores/controls/{span}.parquet",
+        held_out="results/{study}/steps/{key}/scores/held_out/{span}.parquet",
     log:
         "logs/{study}/evaluate_controls-{span}.{key}.log",
     priority: 1

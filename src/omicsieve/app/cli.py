@@ -42,6 +42,12 @@ def _parser() -> ArgumentParser:
     predict.add_argument("study", type=Path, help="a results folder, or its panel.json")
     predict.add_argument("matrix", type=Path, help="new samples, on the scale of the study's")
     predict.add_argument("-o", "--output", type=Path, help="a .tsv, .csv or .parquet file to write")
+    predict.add_argument(
+        "--whole-profile", action="store_true", help="use the study's model on all features"
+    )
+    predict.add_argument(
+        "--times", type=float, nargs="+", metavar="TIME", help="when to give the chance of survival"
+    )
     predict.add_argument("--object", help="which object of an R data file")
     predict.add_argument("--sheet", help="which sheet of a workbook")
     predict.add_argument("--layer", help="which layer or assay (default: the study's)")

@@ -5,17 +5,15 @@ import pandas as pd
 from omicsieve.report import sample_findings, shortlist
 from omicsieve.report.directions import by_direction, direction_words
 from omicsieve.report.page import Answer, Tone
-from omicsieve.report.performance import all_features, performance
+from omicsieve.report.prediction_answer import prediction
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import (
     COMBINED,
-    MODELS,
     calibration_runs,
     counted,
     finest_first,
     joined,
     level_needed,
-    metric_name,
     percent,
     resolution_name,
 )
@@ -27,9 +25,6 @@ _WHY_EMPTY = {
     "shared_signal": "Many features share the signal",
     None: "No feature passed",
 }
-_NEAR_CHANCE = 0.55
-_CLEAR_GAIN = 0.02
-_FEWEST_TO_MEASURE = 5
 
 
 def finding(results: StudyResults) -> str:
@@ -228,64 +223,3 @@ def calibration(results: StudyResults) -> Answer:
         return Answer(question, verdict, details, "calibration", "caution")
     tone: Tone = "good" if main.calibration == "passed" else "bad"
     return Answer(question, f"Calibration {main.calibration}", details, "calibration", tone)
-
-
-def prediction(results: StudyResults) -> Answer:
-    question, metric = "How well it predicts", metric_name(results.summary.cohort)
-    # Rows come with the linear model first, which is the one that is frozen.
-    scores = performance(results).drop_duplicates("method").set_index("method")
-    if "panel" not in scores.index:
-        details = ["The study has no held-out splits.", *_validation(results)]
-        return Answer(question, "Prediction was not measured", details, "prediction")
-    if (smallest := _smallest_class(results)) < _FEWEST_TO_MEASURE:
-        detail = f"A class of {smallest} leaves too few samples to train on and to hold out."
-        details = [detail, *_validation(results)]
-        return Answer(
-            question, "Too few samples to measure prediction", details, "prediction", "caution"
-        )
-    panel, size = scores.loc["panel"], len(results.summary.panel.features)
-    verdict = f"A panel of {counted(size, 'feature')} has a held-out {metric} of {panel.auc:.2f}"
-    controls = {"random_panel": "a random panel", "covariates": "the covariates alone"}
-    controls["panel_and_covariates"] = "panel and covariates"
-    controls["all"] = all_features(results)
-    beside = [
-        f"{name} {scores.auc[key]:.2f}"
-        + ("" if scores.model[key] == panel.model else f" ({MODELS[scores.model[key]]})")
-        for key, name in controls.items()
-        if key in scores.index
-    ]
-    details = [f"Perfect is 1 and chance 0.50. For comparison: {joined(beside)}."]
-    doubt = _doubt(scores["auc"].to_dict())
-    details += [doubt] if doubt else []
-    if panel.n_empty:
-        details.append(f"It was empty in {panel.n_empty} of {panel.n_splits} splits, scored 0.50.")
-    if results.summary.panel.guarantee == "ranking":
-        details.append("The panel is built from a ranking, so its members carry no guarantee.")
-    details += _validation(results)
-    return Answer(question, verdict, details, "prediction", "caution" if doubt else "neutral")
-
-
-def _smallest_class(results: StudyResults) -> int:
-    cohort = results.summary.cohort
-    sizes = [size for label, size in cohort.classes.items() if label != "censored"]
-    return min(sizes, default=cohort.n_samples)
-
-
-def _doubt(aucs: dict[str, float]) -> str:
-    if aucs["panel"] < _NEAR_CHANCE:
-        return "The panel is about as good as guessing."
-    if aucs.get("panel_and_covariates", 1) < aucs.get("covariates", 0) + _CLEAR_GAIN:
-        return "The panel adds little to the covariates."
-    if aucs["panel"] < aucs.get("random_panel", 0) + _CLEAR_GAIN:
-        return "Random features do about as well."
-    return ""
-
-
-def _validation(results: StudyResults) -> list[str]:
-    table = results.table("validation")
-    return [
-        f"On {counted(row.n_samples, 'validation sample')}, the "
-        f"{metric_name(results.summary.cohort)} is {row.value:.2f} "
-        f"({row.ci_low:.2f} to {row.ci_high:.2f})."
-        for row in table[table["metric"] == "auc"].itertuples()
-    ]

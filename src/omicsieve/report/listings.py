@@ -4,20 +4,16 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.report.directions import direction_words
-from omicsieve.report.performance import list_names, performance
 from omicsieve.report.results import StudyResults
 from omicsieve.report.table import Table, make_table
 from omicsieve.report.wording import (
     ANALYSES,
     COMBINED,
     GUARANTEES,
-    MODELS,
     SCENARIOS,
     class_name,
-    counted,
     difference_unit,
     independent_noun,
-    metric_name,
     percents,
     resolution_name,
     sentence,
@@ -31,19 +27,11 @@ _HEADERS = {
     "ci_high": "95% high",
     "difference_low": "95% low",
     "difference_high": "95% high",
-    "n_features": "Features",
-    "n_samples": "Samples",
-    "n_empty": "Empty",
     "lead_feature": "Lead",
     "features": "Members",
     "stand_ins": "Stand-ins",
     "fdr": "False discovery rate",
     "fdr_standard_error": "Standard error",
-    "low": "Low",
-    "high": "High",
-    "auc": "AUC",
-    "r2": "R²",
-    "rmse": "RMSE",
     "from_prior": "From a prior",
     "shrunk_effect": "Likely effect",
     "shrunk_low": "95% low",
@@ -52,7 +40,7 @@ _HEADERS = {
     "replication_chance": "Replicates",
     "samples_needed": "Samples needed",
 }
-_WORDS = {"guarantee": GUARANTEES, "model": MODELS, "scenario": SCENARIOS, "analysis": ANALYSES}
+_WORDS = {"guarantee": GUARANTEES, "scenario": SCENARIOS, "analysis": ANALYSES}
 _BY_CLASS = ("mean", "detected")
 _MEMBERS_NOTE = "Click a row to see all its members."
 PRIOR_NOTE = (
@@ -246,54 +234,6 @@ def enrichment(results: StudyResults) -> Table:
     return _table("enrichment", "Gene sets", frame, note, _MEMBERS_NOTE)
 
 
-def panel_members(results: StudyResults) -> pd.DataFrame:
-    features = pd.Series(results.summary.panel.features, name="feature", dtype=object)
-    tests = results.table("marginal").drop_duplicates("feature").set_index("feature")
-    selection = results.table("selection")
-    if results.summary.methods:
-        selection = results.of_method("selection", results.main)
-    return pd.DataFrame(
-        {
-            "feature": features,
-            "symbol": [results.symbols.get(feature, "") for feature in features],
-            "selected": features.isin(selection.loc[selection["selected"], "feature"]),
-            "effect": features.map(tests["effect"]),
-            "guarantee": results.summary.panel.guarantee,
-        }
-    )
-
-
-def panel(results: StudyResults) -> Table:
-    table = _with_contrast(results, panel_members(results))
-    table = table.sort_values(["selected", "effect"], key=abs, ascending=False)
-    frame = _shown(results, table, f"feature symbol selected effect {_contrast(results)} guarantee")
-    return _table("panel", "The panel", frame, _effect_note(results))
-
-
-def held_out(results: StudyResults) -> Table:
-    table, metric = performance(results), metric_name(results.summary.cohort)
-    table = table.assign(list=table["method"].map(list_names(results)))
-    others = [
-        name for name in ("error", "sensitivity", "specificity", "r2", "rmse") if name in table
-    ]
-    frame = _shown(results, table, f"list model auc low high {' '.join(others)} n_features n_empty")
-    note = (
-        f"Means over {counted(results.summary.repetitions, 'split')}. Low and high span the middle "
-        "80%, which is no confidence interval. Empty counts the splits that selected nothing."
-    )
-    frame = frame.rename(columns={"AUC": metric[0].upper() + metric[1:]})
-    return _table("performance", "Held-out performance", frame, note)
-
-
-def validation(results: StudyResults) -> Table:
-    table = results.table("validation")
-    if metric_name(results.summary.cohort) != "AUC":
-        table = table[table["metric"] != "auc"]
-    table = table.assign(metric=table["metric"].map(_header))
-    frame = _shown(results, table, "metric value ci_low ci_high n_samples")
-    return _table("validation", "The frozen panel on the validation cohort", frame)
-
-
 def calibration_summary(results: StudyResults) -> pd.DataFrame:
     rows = [
         {"method": method.method, **scenario.model_dump(), "verdict": method.calibration}
@@ -329,9 +269,6 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
     }
     optional = {
         "modules": results.table("modules").drop(columns="loadings"),
-        "panel": panel_members(results),
-        "performance": performance(results),
-        "validation": results.table("validation"),
         "cox": results.table("cox"),
         "enrichment": results.table("enrichment"),
         "calibration": calibration_summary(results),
@@ -339,8 +276,8 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
     }
     sheets |= {name: frame for name, frame in optional.items() if len(frame)}
     if marked := results.from_prior("marginal"):
-        for name in {"selection", "panel"} & set(sheets):
-            sheets[name] = sheets[name].assign(from_prior=sheets[name]["feature"].isin(marked))
+        listed = sheets["selection"]
+        sheets["selection"] = listed.assign(from_prior=listed["feature"].isin(marked))
     for name in {"groups", "modules"} & set(sheets):
         frame = sheets[name] = sheets[name].copy()
         symbols = [results.symbols.get(feature, "") for feature in frame["lead_feature"]]

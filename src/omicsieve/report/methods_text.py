@@ -2,19 +2,16 @@
 
 from omicsieve.core.terms import Scale
 from omicsieve.report import sample_findings, shortlist
-from omicsieve.report.performance import all_features, performance
+from omicsieve.report.prediction.methods import prediction_sentences
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import (
     COMBINED,
-    MODELS,
     calibration_runs,
     class_name,
     counted,
     finest_first,
     joined,
-    metric_name,
     percent,
-    sentence,
 )
 from omicsieve.select.choice import choose_method
 from omicsieve.study.summary import MethodSummary
@@ -42,11 +39,6 @@ _MODULES = {
     False: "Modules of correlated features were tested by permutation, through their first "
     "principal component.",
 }
-_CONTROLS = {
-    "random_panel": "a random panel of the same size",
-    "random": "a random list of the same size",
-    "covariates": "the covariates alone",
-}
 
 
 def methods_paragraphs(results: StudyResults) -> list[str]:
@@ -63,7 +55,7 @@ def methods_paragraphs(results: StudyResults) -> list[str]:
             *_screen(results),
         ],
         [*_groups(results), *_calibration(results), *_tests(results)],
-        [*_evaluation(results), _software(results)],
+        [*prediction_sentences(results), _software(results)],
     ]
     return [" ".join(sentences) for sentences in paragraphs if sentences]
 
@@ -206,24 +198,6 @@ def _model_words(name: str) -> str:
     if "partly" in name:
         return f"{words}, on paired and unpaired samples together"
     return f"{words}, allowing each class its own variance" if "Welch" in name else words
-
-
-def _evaluation(results: StudyResults) -> list[str]:
-    sentences = [f"The panel was built by this rule: {sentence(results.summary.panel.rule)}"]
-    if len(table := performance(results)):
-        models = [f"a {name}" for key, name in MODELS.items() if key in set(table["model"])]
-        by_subject = "" if results.summary.cohort.n_subjects is None else " of the subjects"
-        names = _CONTROLS | {"all": all_features(results)}
-        controls = [name for key, name in names.items() if key in set(table["method"])]
-        sentences.append(
-            f"Preprocessing, selection and this rule were repeated on the training part of "
-            f"{counted(results.summary.repetitions, 'random split')}{by_subject}, and the held-out "
-            f"{metric_name(results.summary.cohort)} of {joined(models)} was compared with that of "
-            f"{joined(controls)}. A split that selected nothing was scored 0.5."
-        )
-    if len(results.table("validation")):
-        sentences.append("The frozen panel was then scored on a validation cohort.")
-    return sentences
 
 
 def _software(results: StudyResults) -> str:

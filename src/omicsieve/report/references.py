@@ -1,6 +1,9 @@
 """The publications that a methods paragraph may cite."""
 
+from omicsieve.report.prediction import methods as prediction
+
 REFERENCES = {
+    **prediction.REFERENCES,
     "Barber and Candès, 2015": "Barber RF, Candès EJ (2015). Controlling the false discovery rate "
     "via knockoffs. Annals of Statistics 43, 2055–2085.",
     "Benjamini and Hochberg, 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false "
@@ -72,4 +75,4 @@ REFERENCES = {
 
 def cited_in(paragraphs: list[str]) -> list[str]:
     text = " ".join(paragraphs)
-    return [reference for citation, reference in REFERENCES.items() if citation in text]
+    return [reference for citation, reference in sorted(REFERENCES.items()) if citation in text]

@@ -9,6 +9,8 @@ from omicsieve.report.methods_text import methods_paragraphs
 from omicsieve.report.page import Link, Page, Section, write_page
 from omicsieve.report.plots import associations, checks, samples, selection
 from omicsieve.report.plots.canvas import plot_style
+from omicsieve.report.prediction import section as prediction
+from omicsieve.report.prediction import tables as prediction_tables
 from omicsieve.report.references import cited_in
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import cohort_line, counted, percent, sentence
@@ -28,7 +30,7 @@ PLOT_NAMES = (
     "kaplan_meier",
     "overrepresentation",
     "preranked",
-    "performance",
+    *prediction.PLOT_NAMES,
     "heat_map",
     "calibration",
     "samples_by_outcome",
@@ -42,11 +44,12 @@ PLOT_NAMES = (
 def write_study_report(folder: Path) -> None:
     """Write `report.html`, `figures/` and `tables.xlsx` from the results in a study's folder."""
     results = StudyResults(folder)
-    builders = [_shortlist, _modules, _associations, _survival, _enrichment, _prediction]
+    builders = [_shortlist, _modules, _associations, _survival, _enrichment, prediction.section]
     builders += [_features, _groups, deepfeature.section, _calibration, _samples, _methods]
     with plot_style():
         sections = [section for build in builders if (section := build(results))]
     sheets = listings.workbook_sheets(results) | deepfeature.workbook_sheets(results)
+    sheets |= prediction_tables.workbook_sheets(results)
     write_workbook(sheets, folder / "tables.xlsx")
     page = Page(
         title=results.summary.study,
@@ -188,20 +191,6 @@ def _enrichment(results: StudyResults) -> Section | None:
         [f"Which known biology do the results point to? {passing}"],
         plots=[*associations.preranked(results), *associations.overrepresentation(results)],
         tables=[listings.enrichment(results)],
-    )
-
-
-def _prediction(results: StudyResults) -> Section:
-    text = (
-        "The panel is the set of features to take to new samples, with a linear model that "
-        f"“omicsieve predict” applies. Its rule: {sentence(results.summary.panel.rule)}"
-    )
-    return Section(
-        "prediction",
-        "Prediction",
-        [text],
-        plots=[*checks.held_out(results), *samples.heat_map(results)],
-        tables=[listings.validation(results), listings.panel(results), listings.held_out(results)],
     )
 
 

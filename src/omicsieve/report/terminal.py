@@ -4,8 +4,9 @@ from pathlib import Path
 from textwrap import shorten
 
 from omicsieve.report import sample_findings, shortlist
-from omicsieve.report.answers import calibration, finding, prediction, signal
+from omicsieve.report.answers import calibration, finding, signal
 from omicsieve.report.directions import by_direction
+from omicsieve.report.prediction_answer import prediction
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import counted, sentence
 

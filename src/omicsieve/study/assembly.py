@@ -6,10 +6,6 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.core.errors import quoted
-from omicsieve.core.seeds import child_rng
-from omicsieve.predict.frozen import FrozenPanel
-from omicsieve.predict.reading import Reading
-from omicsieve.predict.validation import panel_of_list, validate_panel
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.group_names import NEAR_COPIES, group_names
 from omicsieve.stats.marginal import effect_unit
@@ -17,12 +13,13 @@ from omicsieve.study.checked import Inputs
 from omicsieve.study.interpretation import enrichment_table, survival_curves
 from omicsieve.study.lists import MethodResult
 from omicsieve.study.overview import panel_values
+from omicsieve.study.prediction.assembly import predicted
 from omicsieve.study.provenance import Provenance
 from omicsieve.study.records import Tables
 from omicsieve.study.results import Results
 from omicsieve.study.settings import Study
 from omicsieve.study.shortlist import with_evidence
-from omicsieve.study.summary import PanelSummary, StudySummary
+from omicsieve.study.summary import StudySummary
 from omicsieve.study.tables import as_stored, joined
 
 
@@ -35,6 +32,8 @@ class Findings:
     """In the order of the study's settings."""
     groups: pd.DataFrame
     scores: pd.DataFrame
+    held_out: pd.DataFrame
+    """The panels' score of each sample in each repetition."""
 
 
 def assemble(
@@ -42,23 +41,20 @@ def assemble(
 ) -> Results:
     prepared = inputs.dataset(study.fit_settings(provenance.seed)).whole()
     methods = found.methods
-    selected = np.flatnonzero(methods[0].selected if methods else [])
-    panel = _panel(study, prepared, selected, methods)
-    validation, validation_notes = pd.DataFrame(), list[str]()
-    if inputs.validation is not None:
-        rng = child_rng(prepared.seed, "validation")
-        validation, validation_notes = validate_panel(panel, inputs.validation, rng)
+    evaluation = _in_order(found.scores)
+    prediction = predicted(study, prepared, inputs.validation, evaluation, found.held_out)
+    panel = prediction.panel
     tested = found.associations
     features = _features(prepared, tested["marginal"], found.clusters) if methods else None
     tables = tested | {
         "shortlist": with_evidence(tested["shortlist"], prepared.features, methods),
         "selection": joined(one.table(features, study.repetitions) for one in methods),
         "groups": _groups(found.groups, study.fdr, methods),
-        "evaluation": _in_order(found.scores),
+        "evaluation": evaluation,
         "calibration": joined(one.calibration for one in methods),
         "enrichment": enrichment_table(prepared, methods, inputs.gene_sets, tested["enrichment"]),
         "kaplan_meier": survival_curves(prepared, tested["shortlist"], tested["cox"]),
-        "validation": validation,
+        **prediction.tables,
     }
     tables = {key: as_stored(table, key) for key, table in tables.items()}
     n_associated = int((tables["marginal"]["q_value"] <= study.fdr).sum())
@@ -71,12 +67,12 @@ def assemble(
         cohort=inputs.summary,
         effect_unit=effect_unit(prepared.units.outcome, prepared.units.design == "contrasts"),
         methods=[one.summary(n_associated, n_groups) for one in methods],
-        panel=PanelSummary(features=panel.names, guarantee=panel.guarantee, rule=panel.rule),
-        notes=[*_screen_notes(prepared, inputs), *inputs.gene_sets.notes, *validation_notes],
+        panel=prediction.summary,
+        notes=[*_screen_notes(prepared, inputs), *inputs.gene_sets.notes, *prediction.notes],
     )
     values = panel_values(prepared, np.searchsorted(prepared.features, panel.names))
     arrays = {one.label: one.arrays for one in methods}
-    return Results(tables, panel, values, arrays, summary, provenance)
+    return Results(tables, panel, prediction.whole_profile, values, arrays, summary, provenance)
 
 
 def _features(prepared: Prepared, marginal: pd.DataFrame, clusters: pd.DataFrame) -> pd.DataFrame:
@@ -98,15 +94,6 @@ def _in_order(evaluation: pd.DataFrame) -> pd.DataFrame:
     """Sort the rows, so that the table does not show how repetitions were packed into jobs."""
     keys = ["method", "model", "repetition", "metric"]
     return evaluation if evaluation.empty else evaluation.sort_values(keys)
-
-
-def _panel(
-    study: Study, prepared: Prepared, selected: np.ndarray, methods: list[MethodResult]
-) -> FrozenPanel:
-    guarantee, label = (methods[0].guarantee, methods[0].label) if methods else ("ranking", "")
-    panel = panel_of_list(prepared, selected, guarantee, label, study.panel_size)
-    panel.reading = Reading.of(study)
-    return panel
 
 
 def _screen_notes(prepared: Prepared, inputs: Inputs) -> list[str]:

@@ -53,12 +53,3 @@ class FinalList(BaseModel):
     n_screened: int
     copies: int
     notes: list[str]
-
-
-class Scoring(BaseModel):
-    """What to score on held-out rows: a method's lists, or without a label the controls."""
-
-    label: str = ""
-    fdr: float = 0.0
-    panel_size: int | None = None
-    """If given, the panel that each list leads to is scored too."""

@@ -21,6 +21,7 @@ class Results:
     tables: Tables
     """Every table of `COLUMNS`, as its file holds it."""
     panel: "FrozenPanel"
+    whole_profile: "FrozenPanel"
     panel_values: pd.DataFrame
     arrays: dict[str, Arrays]
     """What each method leaves for its own pictures."""
@@ -34,6 +35,7 @@ class Results:
         for label, arrays in self.arrays.items():
             write_arrays(arrays, folder / "methods" / f"{label}.npz")
         self.panel.save(folder / "panel.json")
+        self.whole_profile.save(folder / "whole_profile.json")
         write_parquet(self.panel_values, folder / "panel_values.parquet")
         write_json(self.provenance, folder / "provenance.json")
         write_json(self.summary, folder / "summary.json")

@@ -10,7 +10,7 @@ from omicsieve.select.repeated import select_repetitions
 from omicsieve.study.assembly import Findings, assemble
 from omicsieve.study.associations import associations
 from omicsieve.study.checked import Inputs
-from omicsieve.study.evaluation import held_out_scores
+from omicsieve.study.evaluation import list_scores, panel_scores
 from omicsieve.study.lists import MethodResult
 from omicsieve.study.provenance import Provenance
 from omicsieve.study.results import Results
@@ -33,7 +33,7 @@ def run_study(
             associations(prepared, inputs.gene_sets, study.shortlist_size, study.fdr),
             methods,
             group_lists(prepared, clusters) if study.groups else pd.DataFrame(),
-            _scores(study, dataset, methods, device) if study.repetitions else pd.DataFrame(),
+            *_scores(study, dataset, methods, device),
         )
         return assemble(name, study, inputs, found, provenance)
 
@@ -53,9 +53,12 @@ def _run_method(
 
 def _scores(
     study: Study, dataset: Dataset, methods: list[MethodResult], device: Device
-) -> pd.DataFrame:
-    lists = [None, *(one.repeated for one in methods)]
-    return joined(
-        held_out_scores(dataset, study.scoring(choice), own, range(study.repetitions), device)
-        for choice, own in zip([None, *study.methods], lists, strict=True)
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if not (numbers := range(study.repetitions)):
+        return pd.DataFrame(), pd.DataFrame()
+    controls, held_out = panel_scores(dataset, study.panel_scoring(), numbers, device)
+    of_lists = (
+        list_scores(dataset, study.list_scoring(choice), one.repeated, numbers, device)
+        for choice, one in zip(study.methods, methods, strict=True)
     )
+    return joined([controls, *of_lists]), held_out

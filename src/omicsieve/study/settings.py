@@ -10,12 +10,12 @@ from omicsieve.data.cohort.settings import CohortInput, Sources
 from omicsieve.data.download.sources import Download
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.input_file import InputFile
+from omicsieve.predict.names import RESERVED
+from omicsieve.predict.settings import PanelSize, Prediction
 from omicsieve.select.choice import MethodChoice
 from omicsieve.select.settings import FitSettings
 from omicsieve.stats.screening.registry import find_screen, require_screen
-from omicsieve.study.records import Scoring
-
-CONTROLS = ("all", "random", "panel", "random_panel", "covariates", "panel_and_covariates")
+from omicsieve.study.prediction_records import ListScoring, PanelScoring
 
 Methods = Annotated[
     tuple[MethodChoice, ...],
@@ -50,7 +50,7 @@ class Study(CohortInput):
         default=("knockoffs",),  # type: ignore[arg-type]
         validate_default=True,
         description="Names, or blocks such as `{name: knockoffs, statistic: lcd, label: lasso}`. "
-        "The panel comes from the first. With `[]`, features are only tested one at a time.",
+        "The first is the main one. With `[]`, features are only tested one at a time.",
     )
     fdr: float = Field(
         default=0.1, gt=0, lt=1, description="The false discovery rate of every list."
@@ -71,10 +71,11 @@ class Study(CohortInput):
     )
     calibrate: bool = Field(default=True, description="Measure FDR and power on this matrix.")
     groups: bool = Field(default=True, description="Also select groups of correlated features.")
-    panel_size: int = Field(
-        default=10,
-        ge=1,
-        description="A list shorter than half of this is filled up to make the panel.",
+    panel_size: PanelSize = Field(
+        default=10, description="How many features the panel has: a number, or the whole profile."
+    )
+    prediction: Prediction = Field(
+        default=Prediction(), description="The sensitivity, prevalence or times to report for."
     )
     validation: CohortInput | None = Field(
         default=None, description="A cohort to test the panel on."
@@ -100,7 +101,7 @@ class Study(CohortInput):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         labels = [choice.label.casefold() for choice in self.methods]
-        if taken := {label for label in labels if labels.count(label) > 1 or label in CONTROLS}:
+        if taken := {label for label in labels if labels.count(label) > 1 or label in RESERVED}:
             raise ValueError(
                 f"the method name {quoted(taken)} is used twice, or belongs to a control. "
                 "Give the method another `label`."
@@ -109,6 +110,7 @@ class Study(CohortInput):
             choice.require_support(self.outcome_type)
             if choice.method().needs_network and not self.network:
                 raise ValueError(f'the method "{choice.name}" needs a `network`. Add one.')
+        self.prediction.require_outcome(self.outcome_type)
         if self.screen:
             require_screen(self.screen.method, self.outcome_type)
             require_screen(self.screen.method, (self.screen.cohort or self).outcome_type)
@@ -140,12 +142,11 @@ class Study(CohortInput):
             return fit
         return fit.model_copy(update={"screen": self.screen.method, "keep": self.screen.keep})
 
-    def scoring(self, choice: MethodChoice | None) -> Scoring:
-        """The panel is scored with the first method or, if there is none, with the controls."""
-        size = self.panel_size if choice == next(iter(self.methods), None) else None
-        if choice is None:
-            return Scoring(panel_size=size)
-        return Scoring(label=choice.label, fdr=self.fdr, panel_size=size)
+    def list_scoring(self, choice: MethodChoice) -> ListScoring:
+        return ListScoring(label=choice.label, fdr=self.fdr, with_random=choice == self.methods[0])
+
+    def panel_scoring(self) -> PanelScoring:
+        return PanelScoring(size=self.panel_size, prediction=self.prediction)
 
     def cohort_input(self) -> CohortInput:
         return CohortInput(**{key: getattr(self, key) for key in CohortInput.model_fields})

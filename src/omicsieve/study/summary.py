@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from omicsieve.core.outcome import OutcomeType
 from omicsieve.core.terms import Guarantee, Scale
 from omicsieve.select.calibration import ScenarioSummary
+from omicsieve.study.prediction_records import PanelSummary
 
 
 class CohortSummary(BaseModel):
@@ -40,13 +41,6 @@ class MethodSummary(BaseModel):
     explanation: str
     """Why the list is empty and what would help, in plain words. Empty if there is a list."""
     notes: list[str]
-
-
-class PanelSummary(BaseModel):
-    features: list[str]
-    guarantee: Guarantee
-    """The first method's guarantee if the panel is its list, and `ranking` otherwise."""
-    rule: str
 
 
 class StudySummary(BaseModel):

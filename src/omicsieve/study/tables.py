@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from omicsieve.core.files import atomic_path
+from omicsieve.study.prediction_records import PREDICTION_COLUMNS
 
 FORMAT_VERSION = 2
 
@@ -168,6 +169,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "fdp": _NUMBER,
         "power": _NUMBER,
     },
+    **PREDICTION_COLUMNS,
     "validation": {"metric": _TEXT, "value": _NUMBER, **_INTERVAL, "n_samples": _COUNT},
     "overview": {"sample": _TEXT, "pc1": _NUMBER, "pc2": _NUMBER, "outcome": _TEXT, "batch": _TEXT},
 }

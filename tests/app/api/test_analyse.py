@@ -9,6 +9,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from omicsieve import InputError, analyse, load_panel
+from omicsieve.predict.names import SIZED
 from tests.app.workflow.support import MARKERS, simulate
 
 X, SHEET = simulate(80, 35)
@@ -38,7 +39,7 @@ def test_without_methods_it_does_what_is_left(tmp_path):
 @pytest.mark.slow
 def test_a_panel_is_evaluated_and_groups_are_selected_without_methods(tmp_path):
     result = analyse(X, Y, methods=[], repetitions=2)
-    assert set(result.evaluation["method"]) == {"all", "panel", "random_panel"}
+    assert set(result.evaluation["method"]) == {"all", "panel", "random_panel", *SIZED}
     assert len(result.groups)
     result.write(tmp_path)
 

@@ -11,8 +11,9 @@ from omicsieve.core.errors import InputError
 from omicsieve.data.cohort.store import read_cohort, write_cohort
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.preprocess.settings import Preprocessing
-from omicsieve.predict.validation import freeze_panel, validate_panel
-from omicsieve.stats.linear import fit_linear
+from omicsieve.predict.freezing import fit_prepared, frozen_panel
+from omicsieve.predict.validation import admit
+from omicsieve.stats.linear import to_predictions
 from tests.data.preprocess import simulated
 from tests.data.preprocess.planted import ONLY_MARGINAL, Study
 from tests.study.cohorts import cohort, dataset
@@ -162,20 +163,18 @@ def test_a_frozen_panel_scores_like_its_model_and_validates(make):
     if make is simulated.tpm:
         values *= 1e6 / values.sum(axis=1, keepdims=True)
     prepared = dataset(values[:100], y[:100]).whole()
-    positions = np.searchsorted(prepared.preprocessor.kept, np.sort(markers))
-    panel = freeze_panel(prepared, positions, "ranking", "Take six.")
-    model = fit_linear(prepared.x[:, positions], prepared.train.outcome)
-    expected = model.predict(prepared.preprocessor.apply(values[100:])[:, positions])
+    panel, model = frozen_panel(prepared, 6), fit_prepared(prepared, [6])[6]
+    expected = to_predictions("binary", model.outputs(prepared.preprocessor.apply(values[100:])))
     new = pd.DataFrame(values[100:], columns=prepared.train.features)
     assert panel.predict(new.iloc[:1])["score"][0] == pytest.approx(expected[0], abs=1e-5)
-    table, notes = validate_panel(panel, cohort(values[100:], y[100:]), np.random.default_rng(0))
-    assert table.set_index("metric").loc["auc", "value"] > 0.8
+    admitted, notes = admit(panel, cohort(values[100:], y[100:]))
+    assert admitted.scored(panel).auc() > 0.8
     assert notes == []
 
 
 def test_a_panel_of_fractions_refuses_percent():
     values = simulated.betas(np.random.default_rng(0)).to_numpy()
     prepared = dataset(values, np.arange(40) % 2).whole()
-    panel = freeze_panel(prepared, np.arange(3), "ranking", "Take three.")
+    panel = frozen_panel(prepared, 3)
     with pytest.raises(InputError, match="shares ran from 0 to 1"):
         panel.predict(pd.DataFrame(100 * values[:1, :3], columns=panel.names))

@@ -11,7 +11,7 @@ from omicsieve.core.errors import InputError
 from omicsieve.data.preprocess.assays.registry import possible_scales
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.preprocess.settings import Preprocessing
-from omicsieve.predict.validation import freeze_panel
+from omicsieve.predict.freezing import frozen_panel
 from tests.data.preprocess import simulated
 from tests.data.preprocess.planted import Study
 from tests.study.cohorts import dataset
@@ -128,7 +128,7 @@ def test_zeros_in_bright_features_are_missing(level, range_, written):
 def test_a_panel_remembers_that_zero_was_missing():
     values = logged(simulated.proteins)(np.random.default_rng(0))
     prepared = dataset(values.to_numpy(), np.arange(20) % 2).whole()
-    panel = freeze_panel(prepared, np.arange(40), "ranking", "Take forty.")
+    panel = frozen_panel(prepared, 40)
     new = values.set_axis(prepared.train.features, axis=1)
     assert (new[panel.names] == 0).any(axis=None)
     assert panel.predict(new).equals(panel.predict(new.replace(0, np.nan)))

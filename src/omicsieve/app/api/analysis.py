@@ -42,7 +42,7 @@ class Analysis:
 
     def __init__(self, results: Results) -> None:
         self._results = results
-        self.panel = results.panel
+        self.panel, self.whole_profile = results.panel, results.whole_profile
         self.summary = results.summary
         vars(self).update({name: table.copy() for name, table in results.tables.items()})
 

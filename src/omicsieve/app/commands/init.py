@@ -18,7 +18,7 @@ _INDENT = "    "
 _OPTIONS = """\
     fdr: 0.1                  # The share of false discoveries that a list may hold, on average.
     repetitions: 100          # Splits for held-out performance. Fewer make a quick trial.
-    methods: [knockoffs]      # The first gives the main list and the panel.
+    methods: [knockoffs]      # The first gives the main list.
     # duplicates: sum         # For features of the same name: sum, mean or highest.
     # gene_sets: [sets.gmt]   # For enrichment.
 """

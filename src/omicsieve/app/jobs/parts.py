@@ -24,6 +24,7 @@ class Parts(BaseModel):
     methods: list[MethodParts]
     groups: list[Path]
     scores: list[Path]
+    held_out: list[Path]
     receipts: list[Path]
 
 

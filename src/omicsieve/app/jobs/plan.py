@@ -260,17 +260,18 @@ class _StudyPlan:
         size, total = self.config.repetitions_per_job, self.study.repetitions
         return [(start, min(start + size, total)) for start in range(0, total, size)]
 
-    def _score(self, choice: MethodChoice | None, span: tuple[int, int], inputs: Files) -> str:
-        folder = f"methods/{choice.label}" if choice else "controls"
+    def _score(
+        self, scoring: object, span: tuple[int, int], inputs: Files, **folders: str
+    ) -> dict[str, str]:
         return self._fit(
             "evaluation",
-            {"scores": f"scores/{folder}/{span[0]}-{span[1]}.parquet"},
+            {name: f"scores/{own}/{span[0]}-{span[1]}.parquet" for name, own in folders.items()},
             {**self._files("ranking"), **inputs},
             fit=self.fit,
-            scoring=self.study.scoring(choice),
+            scoring=scoring,
             device=self.config.device,
             span=span,
-        ).outputs["scores"]
+        ).outputs
 
     def _method(self, choice: MethodChoice) -> dict[str, Any]:
         files = {"final": "final.json", "arrays": "arrays.npz", "receipt": "final.read.json"}
@@ -285,7 +286,8 @@ class _StudyPlan:
             files = {"lists": f"lists/{span[0]}-{span[1]}.parquet"}
             lists = self._select("repetitions", choice, files, span=span)
             parts["lists"].append(lists["lists"])
-            parts["scores"].append(self._score(choice, span, lists))
+            scoring, folder = self.study.list_scoring(choice), f"methods/{choice.label}"
+            parts["scores"].append(self._score(scoring, span, lists, scores=folder)["scores"])
         if self.study.calibrate:
             files = {"runs": "calibration.parquet"}
             runs = self._select("calibration", choice, files, fdr=self.study.fdr)
@@ -309,7 +311,10 @@ class _StudyPlan:
         if study.groups:
             inputs = self._files("ranking") | clusters
             groups = self._fit("groups", _tables("groups"), inputs, fit=self.fit).outputs
-        controls = [self._score(None, span, {}) for span in self._spans()]
+        controls = [
+            self._score(study.panel_scoring(), span, {}, scores="controls", held_out="held_out")
+            for span in self._spans()
+        ]
         methods = [self._method(choice) for choice in study.methods]
         parts = Parts.model_validate(
             {
@@ -319,7 +324,11 @@ class _StudyPlan:
                 "associations": associations.outputs,
                 "methods": methods,
                 "groups": list(groups.values()),
-                "scores": [*controls, *(file for one in methods for file in one["scores"])],
+                "scores": [
+                    *(one["scores"] for one in controls),
+                    *(file for one in methods for file in one["scores"]),
+                ],
+                "held_out": [one["held_out"] for one in controls],
                 "receipts": [
                     one["receipt"] for one in (*(s.outputs for s in self.checks), *methods)
                 ],

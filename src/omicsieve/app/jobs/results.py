@@ -32,6 +32,7 @@ def run(name: str, study: Study, seed: int, parts: Parts, summary: Path) -> None
         [_read_method(one, study.fdr) for one in parts.methods],
         read_parts(parts.groups),
         read_parts(parts.scores),
+        read_parts(parts.held_out),
     )
     checksums = (one for path in parts.receipts for one in read_json(Receipt, path).inputs)
     origin = provenance(seed, study.model_dump(mode="json"), checksums)

@@ -1,4 +1,4 @@
-"""Plots of held-out performance and of calibration."""
+"""Plots of calibration."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,52 +7,16 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from omicsieve.report.page import Plot
-from omicsieve.report.performance import CONTROLS, list_names, performance
 from omicsieve.report.plots.canvas import (
-    PALE,
     add_legend,
     finish,
     label_rows,
     new_figure,
-    new_rows,
     reference_line,
     series_style,
 )
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import MODELS, SCENARIOS, metric_name, percent
-
-
-def held_out(results: StudyResults) -> Iterator[Plot]:
-    table = performance(results)
-    if table.empty:
-        return
-    names, metric = list_names(results), metric_name(results.summary.cohort)
-    lists = table.drop_duplicates("method")
-    labels = [
-        names[row.method]
-        + (f"\nempty in {row.n_empty} of {row.n_splits} splits" if row.n_empty else "")
-        for row in lists.itertuples()
-    ]
-    axes = new_rows(labels, row_height=0.4)
-    by_list = table.groupby("method", sort=False)
-    offsets = by_list.cumcount() - (by_list["model"].transform("size") - 1) / 2
-    table["height"] = by_list.ngroup() + 0.24 * offsets
-    entries = {}
-    for number, (model, label) in enumerate(MODELS.items()):
-        if len(rows := table[table["model"] == model]):
-            style = series_style(number)
-            axes.hlines(rows["height"], rows["low"], rows["high"], color=style["color"], lw=1.2)
-            [entries[label.capitalize()]] = axes.plot(rows["auc"], rows["height"], ls="", **style)
-    entries["Chance"] = reference_line(axes, x=0.5)
-    n_lists = (~lists["method"].isin(CONTROLS)).sum()
-    axes.axhspan(n_lists - 0.5, len(lists) - 0.5, color=PALE, alpha=0.6, linewidth=0, zorder=0)
-    axes.set(xlabel=f"Held-out {metric}", xlim=(min(0.45, table["low"].min() - 0.02), 1.01))
-    add_legend(axes, entries)
-    caption = (
-        "The mean and the middle 80% of the splits; controls are shaded. Selection is redone in "
-        "each split, without the held-out samples. A split that selects nothing scores 0.5."
-    )
-    yield finish(axes, "performance", f"Held-out {metric} beside the controls", caption)
+from omicsieve.report.wording import SCENARIOS, percent
 
 
 def calibration(results: StudyResults) -> Iterator[Plot]:
