@@ -34,6 +34,12 @@ def test_a_shorter_limit_lowers_the_bar_too():
     assert len(listed(x, [0.03] * 4 + [1] * 6, most=2)[0]) == 0
 
 
+def test_in_a_tiny_study_only_copies_count_as_one():
+    x = blocks([30], np.random.default_rng(0), n=6)
+    x[:, 1] = x[:, 0]
+    assert list(listed(x, np.linspace(1e-6, 1e-4, 30), most=5)[0]) == [0, 2, 3, 4, 5]
+
+
 @settings(derandomize=True, deadline=None, max_examples=30)
 @given(st.integers(0, 10**6), st.integers(1, 12))
 def test_it_is_focused_bh_on_the_clusters_of_the_whole_matrix(seed, most):

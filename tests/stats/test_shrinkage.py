@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
+from omicsieve.core.outcome import as_outcome
+from omicsieve.stats.marginal import marginal_table
 from omicsieve.stats.shrinkage import Posterior
+from omicsieve.study.shortlist import effect_posterior
 
 
 def fitted(z):
@@ -44,6 +47,17 @@ def test_the_best_features_keep_their_promises(draw):
     assert 0.92 < coverage < 0.985
     assert abs(chance_error) < 0.05
     assert power == pytest.approx(0.8, abs=0.05)
+
+
+def test_a_precise_fold_change_in_three_against_three_keeps_its_size():
+    rng, y = np.random.default_rng(0), np.arange(6) % 2
+    truth = rng.normal(0, 2, 3000) * (rng.random(3000) < 0.2)
+    x = np.outer(y, truth) + rng.standard_normal((6, 3000)) / rng.chisquare(4, 3000) ** 0.5 / 2
+    table = marginal_table(np.arange(3000), x, as_outcome(y, "binary"), np.empty((6, 0)))
+    best = table["p_value"].nsmallest(100).index
+    posterior = effect_posterior(table.assign(within_p_value=np.nan)).take(best)
+    shrunk = table["effect"][best] * posterior.factors
+    assert np.abs(shrunk).mean() / np.abs(truth[best]).mean() == pytest.approx(1, abs=0.05)
 
 
 def test_without_signal_nothing_is_promised():

@@ -148,8 +148,8 @@ def methods_sentences(results: StudyResults) -> list[str]:
     if not results.has_shortlist:
         return []
     sentences = [
-        "Features were clustered without the outcome, at a mean correlation of 0.7. A shortlist "
-        f"of at most {results.summary.shortlist_size:,} took the best feature of each cluster, "
+        "Features that could stand in for each other were clustered without the outcome. "
+        f"A shortlist of at most {results.summary.shortlist_size:,} took the best of each cluster, "
         f"with the false discovery rate held at {percent(results.summary.fdr)} over that list by "
         "Focused BH (Katsevich et al., 2023)."
     ]

@@ -10,8 +10,15 @@ import numpy as np
 from omicsieve.stats.clusters import RESOLUTIONS, clusters_at
 
 _RESOLUTION = "r0.7"
-ALIKE = RESOLUTIONS[_RESOLUTION]
+_COPIES = 0.9999
+# With fewer rows, one pair of unrelated features in a hundred correlates at 0.7.
+_FEWEST_TO_CLUSTER = 13
 _BLOCK_VALUES = 2**23
+
+
+def alike_from(n_rows: int) -> float:
+    """Return the correlation from which features count as one. In tiny studies, only copies do."""
+    return RESOLUTIONS[_RESOLUTION] if n_rows >= _FEWEST_TO_CLUSTER else _COPIES
 
 
 def focused_list(
@@ -37,7 +44,8 @@ def focused_list(
 
 
 def _clusters(x: np.ndarray) -> np.ndarray:
-    return clusters_at(x, _RESOLUTION) if x.shape[1] > 1 else np.zeros(1, int)
+    is_one = x.shape[1] == 1 or len(x) < _FEWEST_TO_CLUSTER
+    return np.zeros(x.shape[1], dtype=int) if is_one else clusters_at(x, _RESOLUTION)
 
 
 def _linked_sets(x: np.ndarray, starts: np.ndarray, is_free: np.ndarray) -> list[np.ndarray]:
@@ -47,7 +55,7 @@ def _linked_sets(x: np.ndarray, starts: np.ndarray, is_free: np.ndarray) -> list
     decides only which clusters are worked out, and the other features cost no time.
     """
     found, is_free = [], is_free.copy()
-    links = np.abs(x[:, starts].T @ x) >= ALIKE * len(x)
+    links = np.abs(x[:, starts].T @ x) >= alike_from(len(x)) * len(x)
     for start, neighbours in zip(starts, links, strict=True):
         if not is_free[start]:
             continue
@@ -68,4 +76,4 @@ def _are_linked(x: np.ndarray, columns: np.ndarray, others: np.ndarray) -> np.nd
     strongest = np.zeros(rest.shape[1], dtype=x.dtype)
     for part in np.array_split(columns, 1 + len(columns) * rest.shape[1] // _BLOCK_VALUES):
         strongest = np.maximum(strongest, np.abs(x[:, part].T @ rest).max(axis=0, initial=0))
-    return (strongest[others] if is_most else strongest) >= ALIKE * len(x)
+    return (strongest[others] if is_most else strongest) >= alike_from(len(x)) * len(x)

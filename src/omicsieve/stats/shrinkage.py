@@ -27,27 +27,29 @@ _FOR_UNKNOWN_VARIANCE = 2
 class Posterior:
     z: np.ndarray
     """The size of the z that has each feature's p-value, whatever the test."""
+    t: np.ndarray
+    """Each effect over its standard error, and at least z. Few samples make it far larger."""
     kept: np.ndarray
     """The share of an estimate that each normal of the mixture keeps."""
     prior: np.ndarray
 
     @classmethod
-    def fit(cls, p_values: np.ndarray) -> Self:
+    def fit(cls, p_values: np.ndarray, t: np.ndarray | float = 0.0) -> Self:
         z = -ndtri(np.clip(p_values, 1e-300, 1) / 2)
         n_doublings = np.log2(max(2 * z.max(initial=0) ** 2, 1) / _SMALLEST_VARIANCE)
         variances = np.append(0, _SMALLEST_VARIANCE * 2 ** np.arange(np.ceil(n_doublings) + 1))
         # A p-value of 1 stands for no test.
         bins, counts = np.unique(np.round(z[p_values < 1] * _BINS_PER_Z), return_counts=True)
         kept, prior = variances / (1 + variances), np.full(len(variances), 1 / len(variances))
-        likelihoods = cls(bins / _BINS_PER_Z, kept, prior).weights
+        likelihoods = cls(bins / _BINS_PER_Z, bins, kept, prior).weights
         for _ in range(_ROUNDS):
             # One imagined feature, spread over the mixture, leaves no size impossible.
             expected = prior * (counts / (likelihoods @ prior) @ likelihoods) + 1 / len(prior)
             prior = expected / expected.sum()
-        return cls(z, kept, prior)
+        return cls(z, np.fmax(np.abs(t), z), kept, prior)
 
     def take(self, features: np.ndarray) -> Self:
-        return replace(self, z=self.z[features])
+        return replace(self, z=self.z[features], t=self.t[features])
 
     @property
     def weights(self) -> np.ndarray:
@@ -59,11 +61,17 @@ class Posterior:
     @property
     def factors(self) -> np.ndarray:
         """What turns each feature's estimate into its posterior mean."""
-        return self.weights @ self.kept
+        return np.sum(self.weights * self._kept_of_effects, axis=1)
+
+    @property
+    def _kept_of_effects(self) -> np.ndarray:
+        """An effect loses about as many standard errors as its z does, and not the same share."""
+        powers = np.divide(self.z, self.t, out=np.ones(len(self.z)), where=self.z > 0)
+        return np.where(self.kept > 0, self.kept ** powers[:, None], 0)
 
     def interval(self, effects: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the central 95% of each effect's posterior."""
-        weights, means = self.weights, np.outer(effects, self.kept)
+        weights, means = self.weights, effects[:, None] * self._kept_of_effects
         spreads = np.maximum(np.outer(errors, np.sqrt(self.kept)), np.finfo(np.float32).tiny)
         shares, reach = np.array([[ALPHA / 2], [1 - ALPHA / 2]]), np.abs(effects) + 3 * errors
         bounds = np.zeros((2, len(effects)))

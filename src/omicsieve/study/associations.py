@@ -9,14 +9,13 @@ from omicsieve.select.dataset import Prepared
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.cox import as_hazards
 from omicsieve.stats.enrichment import preranked
-from omicsieve.stats.shrinkage import Posterior
 from omicsieve.study.comparison import Comparison
 from omicsieve.study.doubts import with_doubts
 from omicsieve.study.modules import module_table
 from omicsieve.study.overview import overview_table
 from omicsieve.study.records import GeneSets, Tables
 from omicsieve.study.samples import sample_table, shown_splits, split_table
-from omicsieve.study.shortlist import shortlist_table
+from omicsieve.study.shortlist import effect_posterior, shortlist_table
 from omicsieve.study.single_features import marginal_tests
 
 
@@ -24,7 +23,7 @@ def associations(prepared: Prepared, sets: GeneSets, shortlist_size: int, fdr: f
     """Return its tables. Only the samples drawn in `overview` follow the seed."""
     comparison = Comparison.of(prepared.unseeded())
     marginal = marginal_tests(comparison.prepared)
-    posterior = Posterior.fit(marginal["within_p_value"].fillna(marginal["p_value"]).to_numpy())
+    posterior = effect_posterior(marginal)
     marginal = _strongest_first(
         marginal.assign(shrunk_effect=marginal["effect"] * posterior.factors)
     )

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from omicsieve.stats.effects import ALPHA
-from omicsieve.stats.focused import ALIKE, focused_list
+from omicsieve.stats.focused import alike_from, focused_list
 from omicsieve.stats.shrinkage import Posterior
 from omicsieve.study.comparison import Comparison
 from omicsieve.study.lists import MethodResult
@@ -13,6 +13,16 @@ from omicsieve.study.modules import higher_or_lower
 
 _MOST_STAND_INS = 10
 _FEWEST_PER_CLASS = 3
+
+
+def _errors(table: pd.DataFrame) -> pd.Series:
+    return (table["ci_high"] - table["ci_low"]) / (2 * ndtri(1 - ALPHA / 2))
+
+
+def effect_posterior(marginal: pd.DataFrame) -> Posterior:
+    """An effect within clouds is judged by its own p-value, not by the one across them."""
+    p_values = marginal["within_p_value"].fillna(marginal["p_value"])
+    return Posterior.fit(p_values.to_numpy(), (marginal["effect"] / _errors(marginal)).to_numpy())
 
 
 def shortlist_table(
@@ -27,8 +37,7 @@ def shortlist_table(
     p_values, ranking = marginal.sort_index()["p_value"].to_numpy(), marginal.index.to_numpy()
     listed, q_values = focused_list(comparison.adjusted, p_values, ranking, size, fdr)
     table, posterior = marginal.loc[listed], posterior.take(listed)
-    errors = (table["ci_high"] - table["ci_low"]) / (2 * ndtri(1 - ALPHA / 2))
-    low, high = posterior.interval(table["effect"].to_numpy(), errors.to_numpy())
+    low, high = posterior.interval(table["effect"].to_numpy(), _errors(table).to_numpy())
     module_of = modules.explode("features").set_index("features")["module"]
     return table.assign(
         rank=np.arange(1, len(table) + 1),
@@ -53,7 +62,7 @@ def _stand_ins(comparison: Comparison, listed: np.ndarray, hits: pd.Index) -> li
     if not len(listed):
         return []
     alike = np.abs(x[:, listed].T @ x)[:, others] / len(x)
-    closest = np.where(alike.max(axis=0) >= ALIKE, alike.round(5).argmax(axis=0), -1)
+    closest = np.where(alike.max(axis=0) >= alike_from(len(x)), alike.round(5).argmax(axis=0), -1)
     names = comparison.prepared.features[others]
     return [list(names[closest == row][:_MOST_STAND_INS]) for row in range(len(listed))]
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from omicsieve.core.errors import InputError
-from omicsieve.data.preprocess.assays.registry import detect_scale, require_scale
+from omicsieve.data.preprocess.assays.registry import detect_scale, possible_scales, require_scale
 from omicsieve.data.preprocess.controls import control_features
 from tests.data.preprocess import real, simulated
 
@@ -86,3 +86,8 @@ def test_controls_are_told_from_features_with_like_names():
     features = ["REV1", "CON", "AFFX-SNP_101", "ERCC1", "ERCC-1", "POS_1234", "NEG_Alanine"]
     found = control_features(np.array(controls + features))
     assert [list(at) for at in found.values()] == [[0], [1], [2, 3], [4, 5]]
+
+
+def test_a_few_logs_that_sum_to_about_100_are_no_shares():
+    values = np.random.default_rng(0).normal(8, 1, (100, 12))
+    assert possible_scales(values, np.arange(12).astype(str), None) == ["as_is"]

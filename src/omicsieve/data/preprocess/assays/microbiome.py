@@ -68,8 +68,8 @@ def _are_shares(glance: Glance) -> bool:
     if glance.whole_share > 0.9 or full > 1.02:
         return False
     # Logs may sum to about 100 by chance, but then their totals vary.
-    is_loose = full - typical > 0.01 and glance.n_features >= FEWEST_FOR_DEPTH
-    if is_loose and not glance.looks_unlogged:
+    can_tell = glance.n_features >= FEWEST_FOR_DEPTH or totals.max() > 1.02 * whole
+    if full - typical > 0.01 and can_tell and not glance.looks_unlogged:
         return False
     return bool(typical > 0.95 or (glance.zero_share > _MANY_ZEROS and full > 0.7))
 
