@@ -15,6 +15,7 @@ from omicsieve.core.outcome import Outcome
 from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence import classes, survival
 from omicsieve.predict.evidence.intervals import summarise_splits, wilson
+from omicsieve.predict.evidence.judge import Judge
 from omicsieve.predict.evidence.scored import Scored, once_each, pooled
 from omicsieve.predict.evidence.sizes import smallest_good_size
 from omicsieve.predict.settings import Prediction
@@ -45,6 +46,10 @@ def evaluation(**aucs):
         for name, values in aucs.items()
     )
     return pd.concat(parts).assign(model="linear", metric="auc", n_features=1)
+
+
+def good_size(table):
+    return smallest_good_size(table, summarise_splits(table, 30))
 
 
 def curve(name, own, decision=None):
@@ -90,9 +95,43 @@ def test_the_smallest_good_size_is_the_first_near_the_best_and_none_without_sign
     luck = np.random.default_rng(0).normal(0, 0.05, 50)
     means = {"panel_1": 0.7, "panel_2": 0.78, "panel_5": 0.845, "whole_profile": 0.85}
     table = evaluation(**{name: mean + luck for name, mean in means.items()})
-    assert smallest_good_size(table) == 5
-    assert smallest_good_size(table[table["method"] != "panel_5"]) == "all"
-    assert smallest_good_size(table.assign(value=table["value"] - 0.33)) is None
+    assert good_size(table) == 5
+    assert good_size(table[table["method"] != "panel_5"]) == "all"
+    assert good_size(table.assign(value=table["value"] - 0.33)) is None
+
+
+def test_no_size_is_named_while_the_shown_interval_holds_chance():
+    table = evaluation(whole_profile=[0.58, 0.78] * 5)
+    assert summarise_splits(table, 30)["ci_low"].item() < 0.5
+    assert good_size(table) is None
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.01])
+def test_a_perfect_share_is_as_certain_as_its_own_denominator_allows(prevalence):
+    outcome = binary(np.arange(412) < 12)
+    judge = Judge(outcome, np.arange(412) // 2, Decision(stated_prevalence=prevalence))
+    trials = {"auc": 6, "sensitivity": 6, "specificity": 200, "ppv": 6, "npv": 200}
+    table = pd.concat(evaluation(panel=[1.0] * 5).assign(metric=name) for name in trials)
+    lows = summarise_splits(table, judge.trials).set_index("metric")["ci_low"]
+    expected = {
+        key: binomtest(n, n).proportion_ci(method="wilson").low for key, n in trials.items()
+    }
+    if prevalence:
+        missed, false = (1 / expected[name] - 1 for name in ("sensitivity", "specificity"))
+        expected |= {"ppv": 0.01 / (0.01 + 0.99 * false), "npv": 0.99 / (0.99 + 0.01 * missed)}
+    assert lows.to_dict() == pytest.approx(expected)
+
+
+def test_a_high_aim_never_raises_the_threshold_and_a_low_one_only_to_spare_controls():
+    outcome = binary(np.arange(60) < 6)
+    apart = np.append(np.linspace(0.4, 0.9, 6), np.full(54, 0.01))
+    close = np.append(apart[:-1], 0.3)
+
+    def threshold(scores, aim):
+        return Decision.fit(outcome, scores, Prediction(sensitivity=aim)).threshold
+
+    assert [threshold(apart, aim) for aim in (None, 0.7, 0.99)] == [0.1] * 3
+    assert [threshold(close, aim) for aim in (None, 0.7, 0.99)] == [0.1, 0.5, 0.1]
 
 
 def test_the_values_of_the_splits_average_to_scikit_learns_on_all_of_them():

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 import omicsieve
 from omicsieve.app.cli import main
 from omicsieve.core.files import write_json
-from omicsieve.predict.formula import formula, value_unit
+from omicsieve.predict.formula import formula, size_factor_rule, value_unit
 from omicsieve.predict.freezing import fit_prepared, frozen_panel
 from omicsieve.predict.validation import admit
 from omicsieve.study.prediction.validation import validation_evidence
@@ -101,12 +101,30 @@ def test_validation_gives_intervals_that_narrow_with_more_samples(prepared, pane
 
 def test_the_formula_gives_the_score_from_values_in_the_assays_unit(prepared, panel):
     table, terms = as_table(prepared), formula(panel).set_index("feature")
-    sizes = prepared.preprocessor.assay.sizes(table.to_numpy())
-    amounts, knee = table[panel.names] / sizes, panel.offset
+    amounts, knee = table[panel.names].div(panel.size_factors(table), axis=0), panel.offset
     assert value_unit(panel).startswith(f"log2((v + √(v² + k²)) / 2), where k is {knee:.4g}")
     values = np.log2((amounts + np.sqrt(amounts**2 + knee**2)) / 2)
     by_hand = terms.loc["(intercept)", "weight"] + values @ terms.loc[panel.names, "weight"]
     np.testing.assert_allclose(expit(by_hand), panel.predict(table)["score"], atol=1e-5)
+
+
+@pytest.mark.parametrize("scale", ["counts", "intensities", "proportions", "single_cell"])
+def test_the_size_factor_is_made_as_its_rule_says(scale):
+    prepared = dataset(*counts(0), preprocess={"scale": scale}).whole()
+    panel, table = frozen_panel(prepared, 3), as_table(prepared)
+    levels, rule = pd.Series(panel.reference), size_factor_rule(panel)
+    values = table[levels.index]
+    if rule.startswith("2 to the median"):
+        by_hand = 2 ** (np.log2(values) - levels).median(axis=1)
+    elif rule.startswith("the total"):
+        by_hand = values.sum(axis=1) / levels.sum()
+    else:
+        assert rule.endswith("as much as its second largest")
+        terms = np.sort(values * panel.weights, axis=1)
+        by_hand = (terms[:, :-1].sum(axis=1) + terms[:, -2]) / (levels @ panel.weights)
+    np.testing.assert_allclose(panel.size_factors(table), by_hand, rtol=1e-6)
+    with pytest.raises(omicsieve.InputError, match="normalised depth by"):
+        panel.size_factors(table[panel.names])
 
 
 def logged(n=150):

@@ -34,7 +34,7 @@ class Decision(BaseModel):
         if outcome.type == "binary":
             threshold = prevalence = float(outcome.values.mean())
             if settings.sensitivity and outcome.values.any():
-                threshold = _catching(predictions[outcome.values == 1], settings.sensitivity)
+                threshold = _catching(outcome, predictions, settings.sensitivity, prevalence)
             return cls(
                 threshold=threshold, prevalence=prevalence, stated_prevalence=settings.prevalence
             )
@@ -78,10 +78,21 @@ class Decision(BaseModel):
         return np.exp(-np.outer(np.exp(scores), np.array(self.baseline_hazards)[steps]))
 
 
-def _catching(cases: np.ndarray, sensitivity: float) -> float:
-    """A new case falls below the k-th lowest of n with a chance of k / (n + 1)."""
+def highest_sensitivity(n_cases: int) -> float:
+    """Return the share of new cases that are expected to score above the lowest of so many."""
+    return n_cases / (n_cases + 1)
+
+
+def _catching(outcome: Outcome, scores: np.ndarray, sensitivity: float, default: float) -> float:
+    """A new case falls below the k-th lowest of n with a chance of k / (n + 1).
+
+    To go above the default loses cases, so it takes an aim that allows it, and controls to spare.
+    """
+    cases, controls = np.sort(scores[outcome.values == 1]), scores[outcome.values == 0]
     rank = int((1 - sensitivity) * (len(cases) + 1) + 1e-9)
-    return float(np.sort(cases)[max(rank, 1) - 1])
+    threshold = float(cases[np.clip(rank, 1, len(cases)) - 1])
+    spares_controls = np.any((controls >= default) & (controls < threshold))
+    return threshold if rank and spares_controls else min(threshold, default)
 
 
 def _baseline(

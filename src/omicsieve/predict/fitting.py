@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from omicsieve.predict.link import fit_link
-from omicsieve.predict.panel import follow
-from omicsieve.predict.profile import fit_profile
+from omicsieve.predict.panel import Path, follow
+from omicsieve.predict.profile import Profile, fit_profile
 from omicsieve.predict.settings import Size
 from omicsieve.predict.training import Training
 
@@ -33,26 +33,41 @@ class Model:
 
 def fit_models(training: Training, sizes: Collection[Size]) -> dict[Size, Model]:
     """Repeat the whole choice in each inner fold, so that every size is calibrated honestly."""
-    x, profile = training.x, fit_profile(training)
+    profile = fit_profile(training)
+    due = training.shifts.due(training.out_of_fold(profile.scores))
     models: dict[Size, Model] = {}
     if "all" in sizes:
-        coefficients = profile.by_fold.mean(axis=0)
-        order = np.argsort(-np.abs(coefficients).max(axis=1), kind="stable")
-        inner = training.out_of_fold(profile.scores)
-        models["all"] = _calibrated(training, order, coefficients[order], inner)
+        models["all"] = _whole_profile(training, profile, due)
     if counts := [size for size in sizes if size != "all"]:
-        final = follow(x, training.whole, profile.scores.mean(axis=0), max(counts))
+        final = follow(training, training.whole, profile.scores.mean(axis=0), due, max(counts))
         paths = [
-            follow(x, part, scores, max(counts))
+            follow(training, part, scores, due, max(counts))
             for part, scores in zip(training.folds, profile.scores, strict=True)
         ]
         for size in counts:
-            by_fold = [x[:, path.features[:size]] @ path.coefficients(size) for path in paths]
-            inner = training.out_of_fold(by_fold)
+            # The outcome moves each panel's score by an amount of its own.
+            own = training.shifts.due(_inner_scores(training, paths, size, due))
+            inner = _inner_scores(training, paths, size, own)
             models[size] = _calibrated(
-                training, final.features[:size], final.coefficients(size), inner
+                training, final.features[:size], final.coefficients(size, own), inner
             )
     return models
+
+
+def _whole_profile(training: Training, profile: Profile, due: np.ndarray) -> Model:
+    shifts, by_fold, scores = training.shifts, profile.by_fold, profile.scores
+    if len(due):
+        by_fold = np.array([shifts.levelled(own, due) for own in by_fold], dtype=np.float32)
+        scores = np.array([training.scores(slice(None), own) for own in by_fold])
+    coefficients = by_fold.mean(axis=0)
+    order = np.argsort(-np.abs(coefficients).max(axis=1), kind="stable")
+    return _calibrated(training, order, coefficients[order], training.out_of_fold(scores))
+
+
+def _inner_scores(training: Training, paths: list[Path], size: int, due: np.ndarray) -> np.ndarray:
+    return training.out_of_fold(
+        [training.scores(path.features[:size], path.coefficients(size, due)) for path in paths]
+    )
 
 
 def _calibrated(

@@ -115,12 +115,7 @@ class FrozenPanel(BaseModel):
         `restandardise` uses these samples' own means and deviations, for another platform.
         `times` are those of the chances of survival, in place of the study's.
         """
-        if not isinstance(samples, pd.DataFrame):
-            raise InputError(
-                "Give a DataFrame of samples by features, such as adata.to_df() or "
-                "series.to_frame().T."
-            )
-        samples = samples.rename(columns=str)
+        samples = _with_text_names(samples)
         self._require_features(samples)
         samples = _as_numbers(samples, self.known_features)
         if fault := self.mismatch(samples) if not restandardise else None:
@@ -135,6 +130,16 @@ class FrozenPanel(BaseModel):
             )
         predictions = to_predictions(self.outcome, self.outputs(samples, restandardise))
         return self._as_table(predictions, samples.index, times)
+
+    def size_factors(self, samples: pd.DataFrame) -> pd.Series:
+        """Return what each sample's values are divided by in the formula: 1 without `reference`."""
+        if self.format_version == 1:
+            raise InputError("a panel of format 1 has no formula. Run the study again for one.")
+        samples = _as_numbers(_with_text_names(samples), self.known_features)
+        if fault := self._lacks_reference(samples):
+            raise InputError(f"{fault} Add those of the panel's `reference`.")
+        sizes = self._preprocessor().assay.sizes(self._values(samples))[:, 0]
+        return pd.Series(sizes if self.reference else 1.0, samples.index, name="size_factor")
 
     def outputs(self, samples: pd.DataFrame, restandardise: bool) -> np.ndarray:
         """Return the linear predictors, without any check."""
@@ -151,6 +156,9 @@ class FrozenPanel(BaseModel):
         squares = np.sum(self._coefficients() ** 2, axis=1)
         return float(squares[self._is_absent(samples)].sum() / (squares.sum() or 1))
 
+    def can_spare_absent(self, samples: pd.DataFrame) -> bool:
+        return self.absent_weight(samples) <= _SPARE_WEIGHT
+
     def _coefficients(self) -> np.ndarray:
         coefficients = np.array([feature.coefficients for feature in self.features])
         return coefficients.reshape(len(self.features), len(self.intercepts))
@@ -164,7 +172,7 @@ class FrozenPanel(BaseModel):
             return
         if samples.index.isin(missing).any():
             raise InputError("the panel's features are in rows. Pass the table's transpose.")
-        if not self.is_whole_profile or self.absent_weight(samples) > _SPARE_WEIGHT:
+        if not self.is_whole_profile or not self.can_spare_absent(samples):
             raise InputError(
                 f"the panel needs {quoted(missing, 50)}, which the table lacks. Add the values. "
                 "A feature with empty cells is filled as in training."
@@ -173,14 +181,19 @@ class FrozenPanel(BaseModel):
             "The table lacks %s. They weigh little, and count as average.", quoted(missing)
         )
 
+    def _lacks_reference(self, samples: pd.DataFrame) -> str | None:
+        absent = [name for name in self.reference if name not in samples]
+        if 2 * len(absent) <= len(self.reference):
+            return None
+        return (
+            f"the study normalised depth by {len(self.reference):,} features, but the table "
+            f"lacks {quoted(absent)}."
+        )
+
     def mismatch(self, samples: pd.DataFrame) -> str | None:
         """Say why the frozen preprocessing does not suit the table as a whole, if it does not."""
-        absent = [name for name in self.reference if name not in samples]
-        if 2 * len(absent) > len(self.reference):
-            return (
-                f"the study normalised depth by {len(self.reference):,} features, but the table "
-                f"lacks {quoted(absent)}."
-            )
+        if fault := self._lacks_reference(samples):
+            return fault
         if len(samples) < FEWEST_FOR_A_COHORT:
             return None
         faults = self._foreign(samples)
@@ -298,6 +311,14 @@ def describe_faults(faults: pd.Series, limit: int = 10) -> str:
     """Name the samples that share each fault."""
     groups = faults.groupby(faults.to_numpy(), sort=False)
     return "; ".join(f"sample {quoted(own.index, limit)}: {fault}" for fault, own in groups) + "."
+
+
+def _with_text_names(samples: pd.DataFrame) -> pd.DataFrame:
+    if not isinstance(samples, pd.DataFrame):
+        raise InputError(
+            "Give a DataFrame of samples by features, such as adata.to_df() or series.to_frame().T."
+        )
+    return samples.rename(columns=str)
 
 
 def _as_numbers(samples: pd.DataFrame, features: list[str]) -> pd.DataFrame:

@@ -11,13 +11,13 @@ from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence.scored import Scored
 from omicsieve.predict.fitting import Model
 from omicsieve.predict.freezing import fit_prepared, study_sizes, value_limits
+from omicsieve.predict.joint import fit_joint
 from omicsieve.predict.metrics import score_predictions
 from omicsieve.predict.names import PANEL, WHOLE_PROFILE, WITH_COVARIATES, method_sizes
-from omicsieve.predict.repetitions import Candidate, holdout, training_rows
+from omicsieve.predict.repetitions import training_rows
 from omicsieve.predict.settings import Prediction, Size
-from omicsieve.predict.training import within_strata
 from omicsieve.select.dataset import Prepared
-from omicsieve.stats.linear import fit_linear, to_predictions
+from omicsieve.stats.linear import to_predictions
 
 _NO_STRATUM = -1
 
@@ -25,13 +25,15 @@ _NO_STRATUM = -1
 def score_panels(
     prepared: Prepared, size: Size, settings: Prediction
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Return rows of `evaluation.parquet`, and each held-out sample's scores."""
+    """Return rows of `evaluation.parquet`, and each held-out sample's scores.
+
+    A row is scored as `predict` would score it. Its cloud only decides whom it is compared with.
+    """
     test, rows = prepared.test, training_rows(prepared)
     assert test is not None, "only a repetition has held-out rows"
     trained = prepared.train.outcome.take(rows)
     models = fit_prepared(prepared, study_sizes(prepared, size), rows)
     x = np.clip(prepared.preprocessor.apply(test.values), *value_limits(prepared))
-    x = within_strata(x, prepared.test_strata, prepared.x, prepared.strata)
     strata = np.full(len(x), _NO_STRATUM) if prepared.test_strata is None else prepared.test_strata
     scored = {
         own: _scored(model, trained, settings, x, test.outcome, strata)
@@ -40,11 +42,8 @@ def score_panels(
     sizes = method_sizes(size, models)
     metrics = {method: scored[own].metrics() for method, own in sizes.items()}
     if prepared.train.covariates.shape[1]:
-        sheet = holdout(prepared, Candidate("", np.empty(0, dtype=np.int64), with_covariates=True))
-        outputs = with_covariates(
-            models[size], trained, sheet.train_x, scored[size].outputs, sheet.test_x
-        )
-        predictions = to_predictions(trained.type, outputs)
+        columns = np.hstack([scored[size].outputs, prepared.coder.transform(test.covariates)])
+        predictions = fit_joint(prepared, models[size], rows).predict(columns)
         metrics[WITH_COVARIATES] = score_predictions(test.outcome, predictions, strata)
         sizes[WITH_COVARIATES] = size
     records = [
@@ -72,23 +71,6 @@ def _scored(
     return Scored(outcome, np.arange(len(x)), outputs, calls, strata)
 
 
-def with_covariates(
-    model: Model,
-    trained: Outcome,
-    covariates: np.ndarray,
-    new_outputs: np.ndarray,
-    new_covariates: np.ndarray,
-) -> np.ndarray:
-    """Weigh a model's score against the covariates, and return the new rows' linear predictors.
-
-    The fit takes out-of-fold scores, since fitted ones would crowd the covariates out.
-    """
-    inner = model.inner_outputs
-    centre, deviation = inner.mean(axis=0), np.std(inner - inner.mean(axis=0)) or 1.0
-    joint = fit_linear(np.hstack([(inner - centre) / deviation, covariates]), trained)
-    return joint.outputs(np.hstack([(new_outputs - centre) / deviation, new_covariates]))
-
-
 def _as_rows(method: str, scored: Scored, test: Cohort) -> pd.DataFrame:
     table = pd.DataFrame(scored.outputs).add_prefix("output_")
     return table.assign(
@@ -109,6 +91,6 @@ def read_splits(table: pd.DataFrame, method: str, cohort: Cohort) -> Iterator[Sc
         )
 
 
-def share_within_strata(table: pd.DataFrame) -> float:
-    """Return the share of repetitions whose training rows fell into separate clouds."""
-    return float((table.groupby("repetition")["stratum"].max() != _NO_STRATUM).mean())
+def within_clouds(table: pd.DataFrame) -> pd.Series:
+    """Say for each repetition whether its training rows fell into separate clouds."""
+    return table.groupby("repetition")["stratum"].max() != _NO_STRATUM

@@ -8,13 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from omicsieve.predict.training import Part
+from omicsieve.predict.training import Part, Training
 
 _CANDIDATES_PER_SAMPLE, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 2, 20, 800
 # In the search, the penalty of the strongest feature, as a share of its variance. Weaker ones pay
 # more, so that a feature that only cancels the noise of others has to earn its place.
 _SEARCH_PENALTY = 0.3
 _FIT_PENALTY = 0.1
+# What a score's variance between clouds costs, beside its error within them. The search is
+# lenient, because a later feature can cancel the shift of an earlier one.
+_SEARCH_SHIFT_COST, _FIT_SHIFT_COST = 1.0, 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,23 +27,36 @@ class Path:
     features: np.ndarray
     gram: np.ndarray
     products: np.ndarray
+    shifts: np.ndarray
 
-    def coefficients(self, size: int) -> np.ndarray:
-        gram = self.gram[:size, :size]
-        return np.linalg.solve(gram + _FIT_PENALTY * np.eye(len(gram)), self.products[:size])
+    def coefficients(self, size: int, due: np.ndarray) -> np.ndarray:
+        shifts = self.shifts[:, :size]
+        gram = self.gram[:size, :size] + _FIT_SHIFT_COST * shifts.T @ shifts
+        products = self.products[:size] + _FIT_SHIFT_COST * shifts.T @ due
+        return np.linalg.solve(gram + _FIT_PENALTY * np.eye(len(gram)), products)
 
 
-def follow(x: np.ndarray, part: Part, scores: np.ndarray, size: int) -> Path:
-    """Choose up to `size` features by ridge-penalised forward selection toward the scores."""
+def follow(training: Training, part: Part, scores: np.ndarray, due: np.ndarray, size: int) -> Path:
+    """Choose up to `size` features by ridge-penalised forward selection toward the scores.
+
+    Each cloud is one more row, whose target is the shift that is `due`.
+    """
     n = int(part.is_used.sum())
     n_candidates = np.clip(_CANDIDATES_PER_SAMPLE * n, _FEWEST_CANDIDATES, _MOST_CANDIDATES)
     pool = part.ranking[: max(n_candidates, size)]
-    columns = part.adjusted(x[:, pool]).astype(np.float64) / np.sqrt(n)
+    columns = part.adjusted(training.x[:, pool]).astype(np.float64) / np.sqrt(n)
     products = columns.T @ scores / np.sqrt(n)
     strengths = part.strengths[pool].max(axis=1)
     penalties = _SEARCH_PENALTY / np.sqrt(np.maximum(strengths, 1e-8))
-    chosen = _forward(columns, products, penalties, min(size, len(pool)))
-    return Path(pool[chosen], columns[:, chosen].T @ columns[:, chosen], products[chosen])
+    shifts = training.shifts.features[:, pool].astype(np.float64)
+    chosen = _forward(
+        np.vstack([columns, np.sqrt(_SEARCH_SHIFT_COST) * shifts]),
+        products + _SEARCH_SHIFT_COST * shifts.T @ due,
+        penalties,
+        min(size, len(pool)),
+    )
+    gram = columns[:, chosen].T @ columns[:, chosen]
+    return Path(pool[chosen], gram, products[chosen], shifts[:, chosen])
 
 
 def _forward(

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.core.outcome import Outcome
+from omicsieve.predict.shifts import Shifts
 from omicsieve.stats.adjust import column_blocks, covariate_basis, residualise, residuals
 from omicsieve.stats.moderation import Variances, moderated, trend_basis
 
@@ -44,6 +45,7 @@ class Training:
     """Standardised, as float32, and then centred within each stratum."""
     outcome: Outcome
     strata: np.ndarray
+    shifts: Shifts
     covariates: np.ndarray
     subjects: np.ndarray
     levels: tuple[np.ndarray, np.ndarray] | None
@@ -64,11 +66,13 @@ class Training:
     ) -> Self:
         """`x` is standardised. Strata and covariates are never penalised, and never in a score."""
         n = len(x)
-        x = within_strata(np.asarray(x, dtype=np.float32), strata, x, strata)
+        single = np.asarray(x, dtype=np.float32)
+        shifts = Shifts.of(single, outcome, strata)
+        x = within_strata(single, strata, x, strata)
         strata = np.zeros(n, dtype=np.int64) if strata is None else strata
         covariates = np.empty((n, 0)) if covariates is None else covariates
         subjects = np.arange(n) if subjects is None else np.unique(subjects, return_inverse=True)[1]
-        return cls(x, outcome, strata, covariates, subjects, levels, seed)
+        return cls(x, outcome, strata, shifts, covariates, subjects, levels, seed)
 
     @property
     def n_subjects(self) -> int:
@@ -86,6 +90,11 @@ class Training:
         order = np.lexsort((draws, self.strata[first], self.outcome.strata()[first]))
         fold = (np.argsort(order) % _FOLDS)[self.subjects]
         return [self._part(fold != number) for number in np.unique(fold)]
+
+    def scores(self, features: np.ndarray | slice, coefficients: np.ndarray) -> np.ndarray:
+        """Score the rows as new samples are scored: not centred within their strata."""
+        between = self.shifts.members @ (self.shifts.features[:, features] @ coefficients)
+        return self.x[:, features] @ coefficients + between
 
     def out_of_fold(self, by_fold: np.ndarray | list[np.ndarray]) -> np.ndarray:
         """Give each row its value from the fold that left it out."""

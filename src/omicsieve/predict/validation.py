@@ -1,5 +1,6 @@
 """Scoring another cohort with frozen models, as `predict` would."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,30 @@ class Admitted:
         calls = panel.decision.calls(panel.outcome, to_predictions(panel.outcome, outputs))
         return Scored(self.cohort.outcome, rows, outputs, calls, np.zeros_like(rows))
 
+    def scorable(
+        self, panels: Mapping[str, FrozenPanel], admitted_for: FrozenPanel
+    ) -> tuple[dict[str, FrozenPanel], list[str]]:
+        """Leave out the other models whose features are too often absent, and return a note."""
+        kept = {
+            name: own
+            for name, own in panels.items()
+            if own is admitted_for or own.can_spare_absent(self.samples)
+        }
+        others = [own for name, own in panels.items() if name not in kept]
+        return kept, [_left_out(others, self.samples)] if others else []
+
+
+def _left_out(panels: list[FrozenPanel], samples: pd.DataFrame) -> str:
+    shares = ", ".join(
+        f"{own.absent_weight(samples):.0%} of "
+        + ("the whole profile" if own.is_whole_profile else f"the panel of {len(own.features)}")
+        for own in panels
+    )
+    return (
+        f"The validation cohort lacks features that carry, by weight, {shares}. "
+        f"So {'that model was' if len(panels) == 1 else 'those models were'} not validated."
+    )
+
 
 def admit(panel: FrozenPanel, cohort: Cohort) -> tuple[Admitted | None, list[str]]:
     """Return what can be scored, if anything, and notes."""
@@ -37,10 +62,13 @@ def admit(panel: FrozenPanel, cohort: Cohort) -> tuple[Admitted | None, list[str
     missing = [name for name in panel.names if name not in samples]
     if len(missing) == len(panel.names):
         return None, [*notes, "The validation cohort has none of the panel's features."]
+    if panel.is_whole_profile and not panel.can_spare_absent(samples):
+        return None, [*notes, _left_out([panel], samples)]
     if missing:
         notes.append(
-            f"The validation cohort lacks {quoted(missing, 50)} of the panel, so every sample "
-            "has the same value for them. The whole panel may do better."
+            f"The validation cohort lacks {quoted(missing, 50)} of the panel, with "
+            f"{panel.absent_weight(samples):.0%} of its weight, so every sample has the same value "
+            "for them. The whole panel may do better."
         )
     fault = panel.mismatch(samples)
     faults = panel.sample_faults(samples, restandardise=fault is not None, as_cohort=True)

@@ -5,10 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from omicsieve.predict.decision import highest_sensitivity
 from omicsieve.predict.evidence.intervals import summarise_splits
 from omicsieve.predict.names import COVARIATES, PANEL, WHOLE_PROFILE, WITH_COVARIATES
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import MODELS, class_name, metric_name
+from omicsieve.report.wording import MODELS, class_name, counted, metric_name, percent
 
 CONTROLS = ("random_panel", COVARIATES, "random", "all")
 _FEWEST_TO_MEASURE = 5
@@ -26,6 +27,8 @@ class Performance:
         self.panel, self.metric = results.summary.panel, metric_name(self.cohort)
         sizes = [size for label, size in self.cohort.classes.items() if label != "censored"]
         self.smallest_class = min(sizes, default=self.cohort.n_samples)
+        if self.panel.fewest_subjects is not None:
+            self.smallest_class = min(self.smallest_class, self.panel.fewest_subjects)
         self.is_too_small = self.smallest_class < _FEWEST_TO_MEASURE
         self.is_whole_profile = self.panel.size == "all"
 
@@ -45,7 +48,8 @@ class Performance:
             return stored.dropna(subset="value")
         parts = []
         if len(evaluation := self.results.table("evaluation")):
-            summed = summarise_splits(evaluation, self.smallest_class)
+            # R² must be pooled, and these results lack the samples' scores for that.
+            summed = summarise_splits(evaluation[evaluation["metric"] != "r2"], self.smallest_class)
             parts.append(summed.assign(cohort="held_out"))
         if len(validation := self.results.table("validation")):
             parts.append(validation.assign(cohort="validation", method=PANEL, model="linear"))
@@ -70,6 +74,54 @@ class Performance:
             for cohort, method in _SERIES
             if self.get(method, cohort=cohort) and (method == PANEL or not self.is_whole_profile)
         }
+
+    @property
+    def few(self) -> str:
+        """Name what is too small."""
+        if self.cohort.n_subjects is None:
+            return f"class of {self.smallest_class}"
+        whole = "class" if self.cohort.classes else "cohort"
+        return f"{whole} of {counted(self.smallest_class, 'subject')}"
+
+    def formula(self, method: str = PANEL) -> pd.DataFrame:
+        table = self.table("formula")
+        if "method" not in table:
+            table = table.assign(method=PANEL, term="feature")
+        return table[table["method"] == method]
+
+    @cached_property
+    def supported_sensitivity(self) -> str:
+        """Say so if the cases are too few for the sensitivity that was asked for."""
+        if not (aim := self.panel.stated.sensitivity):
+            return ""
+        n_cases = list(self.cohort.classes.values())[-1]
+        if aim <= (most := highest_sensitivity(n_cases)) + 1e-9:
+            return ""
+        return (
+            f"{counted(n_cases, 'case')} can support at most {n_cases}/{n_cases + 1}, "
+            f"or {percent(most)}"
+        )
+
+    @cached_property
+    def cloud_caution(self) -> str:
+        """Say where the held-out figures may include credit for telling clouds apart."""
+        if not self.get(PANEL):
+            return ""
+        share, within = self.panel.within_clouds, self.panel.auc_within_clouds
+        splits = self.results.table("splits")
+        differing = set(splits.loc[splits["differs_in_outcome"], "handling"])
+        if 0 < share < 1:
+            there = "" if within is None else f", and there the {self.metric} is {within:.2f}"
+            return (
+                f"Only {percent(share)} of the splits found hidden clouds and compared samples "
+                f"within them{there}. The other splits may get credit for telling the clouds apart."
+            )
+        if differing & {"uneven", "off"} or (not share and "within" in differing):
+            return (
+                "The samples fall into clouds that differ in outcome, and were compared across "
+                f"them. So the {self.metric} may be credit for telling the clouds apart."
+            )
+        return ""
 
     @property
     def positive(self) -> str:

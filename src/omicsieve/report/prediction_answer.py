@@ -1,10 +1,12 @@
 """The first screen's answer on prediction."""
 
+from typing import Final
+
 from omicsieve.predict.names import COVARIATES, GAIN, PANEL, WHOLE_PROFILE
 from omicsieve.report.page import Answer
 from omicsieve.report.performance import Performance, with_interval
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import MODELS, counted, joined, percent
+from omicsieve.report.wording import MODELS, counted, joined
 
 _QUESTION, _SECTION = "How well it predicts", "prediction"
 _NEAR_CHANCE = 0.55
@@ -14,9 +16,7 @@ _CLEAR_GAIN = 0.02
 def prediction(results: StudyResults) -> Answer:
     found = Performance(results)
     if found.is_too_small and results.summary.repetitions:
-        detail = (
-            f"A class of {found.smallest_class} leaves too few samples to train on and to hold out."
-        )
+        detail = f"A {found.few} leaves too few samples to train on and to hold out."
         verdict = "Too few samples to measure prediction"
         return Answer(_QUESTION, verdict, [detail, *_validation(found)], _SECTION, "caution")
     if (panel := found.get(PANEL)) is None:
@@ -26,9 +26,10 @@ def prediction(results: StudyResults) -> Answer:
     subject = "The whole profile" if found.is_whole_profile else subject
     verdict = f"{subject} has a held-out {found.metric} of {with_interval(panel)}"
     doubt = _doubt(found)
-    details = [_comparison(found), doubt, _gain(found), good_size(found), _clouds(found)]
-    details = [*filter(None, details), *_validation(found)]
-    return Answer(_QUESTION, verdict, details, _SECTION, "caution" if doubt else "neutral")
+    details = [found.cloud_caution, _comparison(found), doubt, _gain(found), good_size(found)]
+    details = [*filter(None, [*details, _clouds(found)]), *_validation(found)]
+    tone: Final = "caution" if doubt or found.cloud_caution else "neutral"
+    return Answer(_QUESTION, verdict, details, _SECTION, tone)
 
 
 def _comparison(found: Performance) -> str:
@@ -78,10 +79,9 @@ def good_size(found: Performance) -> str:
 
 
 def _clouds(found: Performance) -> str:
-    if not (share := found.panel.within_clouds):
+    if found.cloud_caution or not found.panel.within_clouds:
         return ""
-    where = "" if share == 1 else f", in the {percent(share)} of splits that showed them"
-    return f"Samples were compared only within hidden clouds{where}."
+    return "Samples were compared only within hidden clouds."
 
 
 def _validation(found: Performance) -> list[str]:

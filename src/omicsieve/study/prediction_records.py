@@ -31,10 +31,16 @@ class PanelSummary(BaseModel):
     """As it was asked for. None in results of 0.1.0, whose panel came from a list."""
     unit: str = ""
     """What the values in the formula are."""
+    size_factor: str = ""
+    """How the size factor in `unit` is made, if there is one."""
+    fewest_subjects: int | None = None
+    """Those of the smallest class, those with an event, or else all."""
     smallest_good_size: Size | None = None
     """The smallest panel that is about as good as the best. None if none beats chance."""
     within_clouds: float = 0.0
     """The share of repetitions that compared samples only within hidden clouds."""
+    auc_within_clouds: float | None = None
+    """The panel's mean AUC in those repetitions."""
     threshold: float | None = None
     stated: Prediction = Prediction()
     times: list[float] = []
@@ -59,7 +65,7 @@ _SAMPLE_SCORES = {
 }
 PREDICTION_COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "formula": {
-        **dict.fromkeys(["feature", "symbol", "label"], _TEXT),
+        **dict.fromkeys(["method", "term", "feature", "symbol", "label"], _TEXT),
         **dict.fromkeys(["weight", "mean", "sd", "low", "high", "fill"], _NUMBER),
     },
     "performance": {

@@ -185,6 +185,12 @@ def test_an_empty_sample_stops(predict, new, transposed):
         predict(new.T if transposed else new)
 
 
+def test_the_note_on_empty_cells_does_not_promise_the_median(predict, new, caplog):
+    new.loc["N5", panel_of("logs").names[0]] = np.nan
+    assert_scored(predict(new), new)
+    assert "filled as in training: with the median, or with a low value" in caplog.text
+
+
 def test_text_beside_the_values_is_no_sample_and_no_feature(predict, new):
     assert_scored(predict(new.assign(status=["ill", "well"] * 3, age=50)), new)
     by_gene = new.T.assign(description=[f"kinase {n}" for n in range(60)])

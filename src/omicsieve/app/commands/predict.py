@@ -49,7 +49,11 @@ def main(
         raise InputError(f"{matrix}: {error}") from error
     used = samples.loc[:, samples.columns.isin(panel.names)]
     if len(gaps := used.columns[used.isna().any()]):
-        logging.getLogger("omicsieve").warning("Empty cells of %s took the median.", quoted(gaps))
+        logging.getLogger("omicsieve").warning(
+            "Empty cells of %s were filled as in training: with the median, or with a low value "
+            "where gaps meant too little to detect.",
+            quoted(gaps),
+        )
     if output is None:
         sys.stdout.writelines(_as_text(_inert(table), "\t").splitlines(keepends=True))
     elif output.suffix == ".parquet":

@@ -14,6 +14,7 @@ from sklearn.metrics import (
 
 from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence.intervals import wilson
+from omicsieve.predict.evidence.pooling import pooled_ratio
 from omicsieve.predict.evidence.scored import Scored, pooled
 
 _GRID = np.linspace(0, 1, 201)
@@ -22,11 +23,7 @@ _NEWTON_STEPS = 25
 
 
 def binary_metrics(splits: Sequence[Scored], prevalence: float | None) -> dict[str, np.ndarray]:
-    """Return a value for each split, whose mean is the estimate from all of them together.
-
-    These metrics are biased or undefined in one small split. So each split gets the pooled
-    estimate, plus its own pull on it.
-    """
+    """Return a value for each split, whose mean is the estimate from all of them together."""
     every = pooled(splits)
     truth = every.observed.values
     if not 0 < truth.mean() < 1:
@@ -58,11 +55,7 @@ def _average_precision(scored: Scored, prevalence: float | None) -> float:
 
 
 def _share(hits: np.ndarray, weights: np.ndarray, split: np.ndarray) -> np.ndarray:
-    totals = np.bincount(split, weights)
-    if not totals.any():
-        return np.full(len(totals), np.nan)
-    share = np.average(hits, weights=weights)
-    return share + np.bincount(split, weights * (hits - share)) / totals.mean()
+    return pooled_ratio(np.bincount(split, weights * hits), np.bincount(split, weights))
 
 
 def _slope(truth: np.ndarray, log_odds: np.ndarray, split: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """95% intervals for means over splits that overlap."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
@@ -16,6 +18,8 @@ _RANGES = {
 }
 """Every other metric is a share."""
 _KEYS = ["method", "model", "metric", "time"]
+Trials = Callable[[pd.DataFrame], pd.Series] | int
+"""How many subjects each row of a table of metrics is a share of, or one number for all."""
 
 
 def split_errors(variances: pd.Series, n_splits: pd.Series | int, aucs: pd.Series) -> pd.Series:
@@ -30,11 +34,8 @@ def split_errors(variances: pd.Series, n_splits: pd.Series | int, aucs: pd.Serie
     return np.sqrt(variances * (1 / n_splits + luck * _TEST_TO_TRAINING))
 
 
-def summarise_splits(evaluation: pd.DataFrame, n_fewest: int) -> pd.DataFrame:
-    """Return the mean of each metric with its interval, and the gain over the covariates.
-
-    `n_fewest` counts the subjects of the smallest class.
-    """
+def summarise_splits(evaluation: pd.DataFrame, n_subjects: Trials) -> pd.DataFrame:
+    """Return the mean of each metric with its interval, and the gain over the covariates."""
     rows = evaluation if "time" in evaluation else evaluation.assign(time=np.nan)
     rows = pd.concat([rows, *_gains(rows)]).dropna(subset="value")
     table = rows.groupby(_KEYS, dropna=False, as_index=False).agg(
@@ -60,14 +61,15 @@ def summarise_splits(evaluation: pd.DataFrame, n_fewest: int) -> pd.DataFrame:
     for metric, bounds in _RANGES.items():
         at = table["metric"] == metric
         table.loc[at, ["ci_low", "ci_high"]] = table.loc[at, ["ci_low", "ci_high"]].clip(*bounds)
-    return widened(table, n_fewest)
+    return widened(table, n_subjects)
 
 
-def widened(table: pd.DataFrame, n_fewest: int) -> pd.DataFrame:
+def widened(table: pd.DataFrame, n_subjects: Trials) -> pd.DataFrame:
     """A share that varies in no split or resample, as a perfect one, is still not certain."""
     is_empty_list = (table["n_features"] == 0) & (table["method"] != COVARIATES)
     is_flat = _is_share(table) & (table["ci_high"] - table["ci_low"] < 1e-9) & ~is_empty_list
-    low, high = wilson(table["value"].clip(0, 1), n_fewest)
+    trials = n_subjects(table) if callable(n_subjects) else n_subjects
+    low, high = wilson(table["value"].clip(0, 1), trials)
     return table.assign(
         ci_low=table["ci_low"].mask(is_flat, low), ci_high=table["ci_high"].mask(is_flat, high)
     )

@@ -16,6 +16,17 @@ Key = tuple[str, float | None]
 """A metric, and the time that it is for."""
 
 
+def subjects_by_class(outcome: Outcome, subjects: np.ndarray) -> pd.Series:
+    """Count the subjects of each class, those with an event, or else all."""
+    events = outcome.events
+    kept = slice(None) if events is None or not events.any() else events
+    return pd.Series(subjects[kept]).groupby(outcome.strata()[kept]).nunique()
+
+
+def _by_method(table: pd.DataFrame, metric: str) -> pd.Series:
+    return table[table["metric"] == metric].groupby("method")["value"].mean()
+
+
 @dataclass(frozen=True, eq=False)
 class Judge:
     """The survival module is imported on use, because lifelines takes a second to load."""
@@ -24,13 +35,27 @@ class Judge:
     subjects: np.ndarray
     decision: Decision
 
-    @property
-    def n_fewest(self) -> int:
-        """Count the subjects of the smallest class, or those with an event."""
-        events = self.outcome.events
-        kept = slice(None) if events is None or not events.any() else events
-        by_class = pd.Series(self.subjects[kept]).groupby(self.outcome.strata()[kept])
-        return int(by_class.nunique().min())
+    def trials(self, table: pd.DataFrame) -> pd.Series:
+        """Count the subjects that each row's metric is a share of."""
+        by_class = subjects_by_class(self.outcome, self.subjects)
+        fewest, everyone = by_class.min(), len(np.unique(self.subjects))
+        counts = {"error": everyone, "brier": everyone, "balanced_accuracy": len(by_class) * fewest}
+        if self.outcome.type == "binary":
+            controls, cases = by_class.reindex([0, 1])
+            share = self.decision.stated_prevalence or cases / (controls + cases)
+            caught, cleared = (
+                table["method"].map(_by_method(table, name))
+                for name in ("sensitivity", "specificity")
+            )
+            called = share * caught + (1 - share) * (1 - cleared)
+            # At the cohort's own prevalence, these are the numbers called positive and negative.
+            counts["ppv"] = called * controls / (1 - share)
+            counts["npv"] = (1 - called) * cases / share
+            counts |= {"sensitivity": cases, "specificity": controls}
+        trials = pd.Series(float(fewest), table.index)
+        for metric, count in counts.items():
+            trials = trials.mask(table["metric"] == metric, count)
+        return trials
 
     def further_metrics(self, splits: Sequence[Scored]) -> dict[Key, np.ndarray]:
         """Return, for each split, the metrics that `score_predictions` lacks."""

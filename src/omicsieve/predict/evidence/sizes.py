@@ -9,10 +9,11 @@ from omicsieve.predict.settings import Size
 _NEGLIGIBLE = 0.01
 
 
-def smallest_good_size(evaluation: pd.DataFrame) -> Size | None:
+def smallest_good_size(evaluation: pd.DataFrame, performance: pd.DataFrame) -> Size | None:
     """Return the first size whose AUC is within one standard error, or 0.01, of the best.
 
-    The error is that of the difference on the same splits. If the best may be chance, no size is.
+    The error is that of the difference on the same splits. If the best may be chance, by its
+    interval in `performance`, no size is.
     """
     rows = evaluation[(evaluation["metric"] == "auc") & evaluation["method"].isin(SIZED)]
     aucs = rows.pivot(index="repetition", columns="method", values="value").dropna()
@@ -20,7 +21,8 @@ def smallest_good_size(evaluation: pd.DataFrame) -> Size | None:
         return None
     means, n_splits = aucs.mean(), len(aucs)
     best = means.idxmax()
-    if means[best] - 2 * split_errors(aucs.var(), n_splits, means)[best] <= 0.5:
+    lows = performance[performance["metric"] == "auc"].set_index("method")["ci_low"]
+    if not lows[best] > 0.5:
         return None
     losses = aucs.rsub(aucs[best], axis=0)
     is_good = losses.mean() <= split_errors(losses.var(), n_splits, means).clip(lower=_NEGLIGIBLE)

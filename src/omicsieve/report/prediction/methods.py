@@ -64,7 +64,8 @@ def _model(found: Performance) -> list[str]:
     )
     if panel.stated.sensitivity:
         level = percent(panel.stated.sensitivity)
-        sentences.append(f"The threshold was set there too, for a sensitivity of {level}.")
+        limit = found.supported_sensitivity and f", though {found.supported_sensitivity}"
+        sentences.append(f"The threshold was set there too, for a sensitivity of {level}{limit}.")
     elif panel.threshold is not None:
         sentences.append("The threshold was the share of cases in training.")
     elif found.cohort.outcome == "survival":
@@ -94,8 +95,9 @@ def _splits(found: Performance) -> list[str]:
         sentences.append("The gain over the covariates was the difference within each split.")
     if found.panel.within_clouds:
         sentences.append(
-            "Where the training samples fell into separate clouds, models were fitted and samples "
-            "were compared within the clouds."
+            "Where the training samples fell into separate clouds, models were fitted within the "
+            "clouds, with a penalty on the score's shift between them at a given outcome, and the "
+            f"{found.metric} compared only samples of one cloud."
         )
     return sentences
 

@@ -60,7 +60,7 @@ def sizes(found: Performance) -> Iterator[Plot]:
     axes.set(xlabel="Features in the panel", ylabel=found.metric[0].upper() + found.metric[1:])
     axes.set_ylim(min(0.45, axes.get_ylim()[0]), 1.01)
     add_legend(axes, entries)
-    caption = "With 95% intervals. "
+    caption = "With 95% intervals. " if table["ci_low"].notna().any() else ""
     if good_size(found):
         caption += f"{good_size(found)} That means within 0.01, or one standard error, held out."
     elif found.get(PANEL):
@@ -113,8 +113,9 @@ def lists(found: Performance) -> Iterator[Plot]:
     lowest = table[["value", "ci_low"]].min(axis=None)
     axes.set(xlabel=f"Held-out {found.metric}", xlim=(min(0.45, lowest - 0.02), 1.01))
     add_legend(axes, entries)
+    intervals = ", with 95% intervals" if table["ci_low"].notna().any() else ""
     caption = (
-        "Means over the splits, with 95% intervals; controls are shaded. Selection is redone in "
+        f"Means over the splits{intervals}; controls are shaded. Selection is redone in "
         "each split, without the held-out samples. A split that selects nothing scores 0.5."
     )
     yield finish(axes, "performance", f"Held-out {found.metric} beside the controls", caption)

@@ -1,5 +1,6 @@
 """The section on prediction."""
 
+from omicsieve.predict.names import WITH_COVARIATES
 from omicsieve.report.page import Section
 from omicsieve.report.performance import Performance
 from omicsieve.report.plots.samples import heat_map
@@ -23,6 +24,11 @@ def section(results: StudyResults) -> Section:
         "The panel is the set of features to take to new samples, with a linear model that "
         f"“omicsieve predict” applies. Its rule: {sentence(found.panel.rule)}"
     )
+    if len(found.formula(WITH_COVARIATES)):
+        text += (
+            " It was chosen to add to the covariates, so its score alone may predict poorly, or "
+            "even worse than chance. To get its gain, use the formula with the covariates."
+        )
     return Section(
         "prediction",
         "Prediction",
@@ -41,6 +47,7 @@ def section(results: StudyResults) -> Section:
             tables.metrics(found),
             tables.risk_groups(found),
             tables.panel(found),
+            tables.joint(found),
             tables.lists(found),
         ],
     )
@@ -50,17 +57,20 @@ def _cautions(found: Performance) -> list[str]:
     notes = []
     if found.is_too_small:
         notes.append(
-            f"With a class of {found.smallest_class}, the panel cannot be tested on the study's "
+            f"With a {found.few}, the panel cannot be tested on the study's "
             "own samples, and its weights are rough. Test it on another cohort before any use."
         )
     elif share := found.panel.within_clouds:
         where = "In every split" if share == 1 else f"In {percent(share)} of the splits"
         notes.append(
             f"{where}, the training samples fell into separate clouds. There, the held-out "
-            f"{found.metric} compares only samples of one cloud, and every value is first centred "
-            "within its cloud, so no measure or curve gets credit for telling the clouds apart. "
-            "The frozen panel does not know a new sample's cloud, so its scores may shift with it."
+            f"{found.metric} compares only samples of one cloud, and the weights are chosen so "
+            "that, at a given outcome, the score moves little with the cloud. Samples are scored "
+            "as new ones will be, so the other measures hold for this mix of clouds. A new batch "
+            "may still shift the scores."
         )
+    if found.cloud_caution:
+        notes.append(found.cloud_caution)
     if found.panel.restandardised:
         notes.append(
             "The validation cohort was standardised on its own values. That keeps the order of "
@@ -77,6 +87,12 @@ def _threshold(found: Performance) -> list[str]:
     )
     if sensitivity := found.panel.stated.sensitivity:
         reason = f"That aims at a sensitivity of {percent(sensitivity)}."
+    if sensitivity and found.supported_sensitivity:
+        reason = (
+            f"A sensitivity of {percent(sensitivity)} was asked for, but "
+            f"{found.supported_sensitivity}. So the threshold is the lowest case's score, or the "
+            "share of cases in training if that is lower."
+        )
     if len(found.lists):
         reason += " Each split chose its own threshold in that way, without the held-out samples."
     return [

@@ -3,14 +3,14 @@
 import pandas as pd
 
 from omicsieve.predict.decision import RISK_GROUPS
-from omicsieve.predict.formula import INTERCEPT
-from omicsieve.predict.names import GAIN, PANEL
+from omicsieve.predict.names import GAIN, PANEL, WITH_COVARIATES
 from omicsieve.report.performance import Performance, with_interval
 from omicsieve.report.results import StudyResults
 from omicsieve.report.table import Table, make_table
 from omicsieve.report.wording import MODELS, class_name, counted, percent
 
 COHORTS = {"held_out": "Held out", "validation": "Validation"}
+_MOST_TERMS = 20
 _METRICS = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -43,14 +43,18 @@ def metrics(found: Performance) -> Table:
         }
     order = list(dict.fromkeys(name for own in columns.values() for name in own))
     frame = pd.DataFrame(columns, index=order).reset_index(names="Measure")
-    notes = ["Each has its 95% interval."]
+    notes = ["Ranges are 95% intervals."] if found.metrics["ci_low"].notna().any() else []
     if found.panel.threshold is not None:
         stated = found.panel.stated.prevalence
         share = f"a prevalence of {percent(stated)}" if stated else "each cohort's own prevalence"
         notes.append(f"Predictive values and precision are for {share}.")
         notes.append("A calibration slope under 1 means that the probabilities are too extreme.")
-    if found.cohort.outcome in ("binary", "multiclass"):
         notes.append("The Brier score is the squared error of the probabilities; 0 is perfect.")
+    if found.cohort.outcome == "multiclass":
+        notes.append(
+            "The Brier score is half the squared error of the probabilities, summed over the "
+            "classes, so it runs from 0, which is perfect, to 1. scikit-learn's is twice as large."
+        )
     return make_table("metrics", "Performance on unseen samples", frame, " ".join(notes))
 
 
@@ -75,7 +79,7 @@ def risk_groups(found: Performance) -> Table:
 
 def members(found: Performance) -> pd.DataFrame:
     """Return the formula. Of a panel of 0.1.0, only the names are stored in the tables."""
-    if len(formula := found.table("formula")):
+    if len(formula := found.formula()):
         return formula
     features = found.panel.features
     symbols = [found.results.symbols.get(feature, "") for feature in features]
@@ -99,8 +103,17 @@ def panel(found: Performance) -> Table:
     return make_table("panel", title, frame, note, max_bytes=200_000)
 
 
-def formula_text(found: Performance, most_terms: int = 20) -> list[str]:
-    table = found.table("formula")
+def joint(found: Performance) -> Table:
+    table = found.formula(WITH_COVARIATES)
+    frame = pd.DataFrame({"Term": table["feature"], "Class": table["label"].map(class_name)})
+    frame["Weight"] = table["weight"].map("{:.4g}".format)
+    frame["If missing"] = table["fill"]
+    note = "A term in brackets is 1 where it is true, and otherwise 0."
+    return make_table("joint", "The panel with the covariates", frame, note)
+
+
+def formula_text(found: Performance) -> list[str]:
+    table = found.formula()
     if table.empty:
         return []
     score = {
@@ -109,15 +122,31 @@ def formula_text(found: Performance, most_terms: int = 20) -> list[str]:
         "survival": "the log relative hazard",
         "continuous": "the predicted outcome",
     }[found.cohort.outcome]
-    total = "the intercept plus each weight times its value, from the table below"
-    if len(table) <= most_terms + 1 and found.cohort.outcome != "multiclass":
-        terms = table[table["feature"] != INTERCEPT].itertuples()
-        total = f"{table['weight'].iloc[0]:z.4g}".replace("-", "−") + "".join(
-            f" {'−' if row.weight < 0 else '+'} {abs(row.weight):.4g} × "
-            + found.results.label(row.feature)
-            for row in terms
+    text = [f"Its formula: {score} is {_total(found, table)}. Each value is {found.panel.unit}."]
+    if found.panel.size_factor:
+        text.append(
+            f"A sample's size factor is {found.panel.size_factor}. So an assay of the panel must "
+            "measure those features too. panel.json lists them with their levels under "
+            "“reference”, and in Python the panel's “size_factors” gives each sample's."
         )
-    return [f"Its formula: {score} is {total}. Each value is {found.panel.unit}."]
+    if len(both := found.formula(WITH_COVARIATES)):
+        text.append(
+            f"With the covariates, {score} is {_total(found, both)}. The panel score is the sum in "
+            "the panel's own formula. This is the model whose gain is reported, and “omicsieve "
+            "predict” does not apply it."
+        )
+    return text
+
+
+def _total(found: Performance, table: pd.DataFrame) -> str:
+    intercept, *terms = table.head(_MOST_TERMS + 2).itertuples()
+    if len(terms) > _MOST_TERMS or found.cohort.outcome == "multiclass":
+        return "the intercept plus each weight times its value, from the table below"
+    return f"{intercept.weight:z.4g}".replace("-", "−") + "".join(
+        f" {'−' if row.weight < 0 else '+'} {abs(row.weight):.4g} × "
+        + (found.results.label(row.feature) if row.term == "feature" else row.feature)
+        for row in terms
+    )
 
 
 def lists(found: Performance) -> Table:
@@ -141,7 +170,8 @@ def lists(found: Performance) -> Table:
 def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
     found = Performance(results)
     sheets = {
-        "panel": members(found),
+        "panel": members(found).drop(columns="method"),
+        "panel_and_covariates": found.formula(WITH_COVARIATES).drop(columns="method"),
         "performance": found.metrics,
         "predictions": found.table("predictions"),
         "validation": results.table("validation"),

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.data.cohort.subjects import subject_codes
+from omicsieve.predict.evidence.judge import subjects_by_class
 from omicsieve.predict.evidence.sizes import smallest_good_size
-from omicsieve.predict.formula import formula, value_unit
+from omicsieve.predict.formula import formula, joint_formula, size_factor_rule, value_unit
 from omicsieve.predict.freezing import fit_prepared, freeze, study_sizes
 from omicsieve.predict.frozen import FrozenPanel
-from omicsieve.predict.held_out import share_within_strata
+from omicsieve.predict.held_out import within_clouds
+from omicsieve.predict.joint import fit_joint
 from omicsieve.predict.names import PANEL, method_sizes
 from omicsieve.predict.reading import Reading
 from omicsieve.predict.validation import admit
@@ -46,11 +49,16 @@ def predicted(
     panel, whole_profile = frozen[size], frozen["all"]
     panel.reading = whole_profile.reading = reading
     ours = theirs = Evidence()
+    train, good_size, cloud_share, cloud_auc = prepared.train, None, 0.0, None
     if len(held_out):
-        ours = held_out_evidence(prepared.train, panel.decision, evaluation, held_out)
+        ours = held_out_evidence(train, panel.decision, evaluation, held_out)
+        good_size = smallest_good_size(evaluation, ours.tables["performance"])
+        cloud_share, cloud_auc = _within_clouds(evaluation, held_out)
     admitted, notes = admit(panel, validation) if validation else (None, [])
     if admitted:
         panels = {name: frozen[own] for name, own in method_sizes(size, frozen).items()}
+        panels, left_out = admitted.scorable(panels, panel)
+        notes += left_out
         theirs = validation_evidence(prepared, models[size], panels, admitted)
     if late := sorted(set(stated.times) - set(panel.decision.times)):
         listed = ", ".join(f"{time:g}" for time in late)
@@ -62,8 +70,11 @@ def predicted(
         rule=panel.rule,
         size=size,
         unit=value_unit(panel),
-        smallest_good_size=smallest_good_size(evaluation) if len(held_out) else None,
-        within_clouds=share_within_strata(held_out) if len(held_out) else 0.0,
+        size_factor=size_factor_rule(panel),
+        fewest_subjects=subjects_by_class(train.outcome, subject_codes(train)).min(),
+        smallest_good_size=good_size,
+        within_clouds=cloud_share,
+        auc_within_clouds=cloud_auc,
         threshold=panel.decision.threshold if panel.outcome == "binary" else None,
         stated=stated,
         times=panel.decision.times,
@@ -74,8 +85,19 @@ def predicted(
         },
         restandardised=bool(admitted and admitted.restandardise),
     )
-    tables = _tables(ours, theirs) | {"formula": formula(panel)}
+    formulas = [formula(panel)]
+    if train.covariates.shape[1]:
+        formulas.append(joint_formula(panel, fit_joint(prepared, models[size]), prepared.coder))
+    tables = _tables(ours, theirs) | {"formula": joined(formulas)}
     return Predicted(panel, whole_profile, tables, summary, notes)
+
+
+def _within_clouds(evaluation: pd.DataFrame, held_out: pd.DataFrame) -> tuple[float, float | None]:
+    """Return the share of repetitions that found clouds, and the panel's mean AUC in them."""
+    found = within_clouds(held_out)
+    rows = evaluation[(evaluation["method"] == PANEL) & (evaluation["metric"] == "auc")]
+    auc = rows.loc[rows["repetition"].isin(found.index[found]), "value"].mean()
+    return float(found.mean()), None if pd.isna(auc) else float(auc)
 
 
 def _tables(ours: Evidence, theirs: Evidence) -> Tables:

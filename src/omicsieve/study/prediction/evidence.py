@@ -30,8 +30,11 @@ def evidence(
     performance: pd.DataFrame,
     samples: np.ndarray,
 ) -> Evidence:
-    """`scored` holds all the scores that the panel and the whole profile gave."""
-    methods = (PANEL, WHOLE_PROFILE)
+    """`scored` holds all the scores that the panel and the whole profile, if any, gave."""
+    methods = [name for name in (PANEL, WHOLE_PROFILE) if name in scored]
+    table = _sample_table(once_each(scored[PANEL]), samples)
+    if WHOLE_PROFILE in scored:
+        table["whole_profile_score"] = single_scores(once_each(scored[WHOLE_PROFILE]))
     tables = {
         "performance": performance,
         "curves": joined(
@@ -45,7 +48,7 @@ def evidence(
     }
     return Evidence(
         {name: with_all_columns(own.assign(cohort=cohort), name) for name, own in tables.items()},
-        _sample_table(once_each(scored[PANEL]), once_each(scored[WHOLE_PROFILE]), samples),
+        table,
         judge.proportional_hazards(scored[PANEL]),
     )
 
@@ -54,7 +57,7 @@ def with_all_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
     return table.assign(**{key: None for key in PREDICTION_COLUMNS[name] if key not in table})
 
 
-def _sample_table(panel: Scored, profile: Scored, samples: np.ndarray) -> pd.DataFrame:
+def _sample_table(panel: Scored, samples: np.ndarray) -> pd.DataFrame:
     observed = panel.observed
     table = pd.DataFrame({"sample": samples[panel.rows]})
     if observed.has_classes:
@@ -67,7 +70,7 @@ def _sample_table(panel: Scored, profile: Scored, samples: np.ndarray) -> pd.Dat
         table["risk_group"] = np.array(RISK_GROUPS)[panel.calls]
     if observed.type == "multiclass":
         table["probabilities"] = list(panel.predictions)
-    return table.assign(score=single_scores(panel), whole_profile_score=single_scores(profile))
+    return table.assign(score=single_scores(panel))
 
 
 def single_scores(scored: Scored) -> np.ndarray:

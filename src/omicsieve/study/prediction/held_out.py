@@ -9,6 +9,7 @@ from omicsieve.data.cohort.subjects import subject_codes
 from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence.intervals import summarise_splits
 from omicsieve.predict.evidence.judge import Judge
+from omicsieve.predict.evidence.pooling import with_pooled_errors
 from omicsieve.predict.evidence.scored import pooled
 from omicsieve.predict.held_out import read_splits
 from omicsieve.predict.names import PANEL, WHOLE_PROFILE
@@ -29,7 +30,8 @@ def held_out_evidence(
         for name, own in splits.items()
         for (metric, time), values in judge.further_metrics(own).items()
     ]
-    performance = summarise_splits(pd.concat([evaluation, *further]), judge.n_fewest)
+    by_split = pd.concat([with_pooled_errors(evaluation, splits[PANEL]), *further])
+    performance = summarise_splits(by_split, judge.trials)
     scored = {name: pooled(own) for name, own in splits.items()}
     found = evidence("held_out", judge, scored, performance, cohort.samples)
     by_row = pd.Series(single_scores(scored[PANEL])).groupby(scored[PANEL].rows)

@@ -13,7 +13,7 @@ from omicsieve.predict.evidence.judge import Judge
 from omicsieve.predict.evidence.scored import Scored
 from omicsieve.predict.fitting import Model
 from omicsieve.predict.frozen import FrozenPanel
-from omicsieve.predict.held_out import with_covariates
+from omicsieve.predict.joint import fit_joint, training_covariates
 from omicsieve.predict.names import COVARIATES, GAIN, PANEL, WHOLE_PROFILE, WITH_COVARIATES
 from omicsieve.predict.validation import Admitted
 from omicsieve.select.dataset import Prepared
@@ -40,7 +40,7 @@ def validation_evidence(
     table = pd.DataFrame(list(values), columns=["method", "metric", "time"]).astype({"time": float})
     table = table.assign(value=values.values(), ci_low=bounds[0], ci_high=bounds[1], model="linear")
     table["n_features"] = table["method"].map(sizes)
-    return evidence("validation", judge, scored, widened(table, judge.n_fewest), cohort.samples)
+    return evidence("validation", judge, scored, widened(table, judge.trials), cohort.samples)
 
 
 def _beside_covariates(
@@ -51,10 +51,10 @@ def _beside_covariates(
     numbers = [set(own.select_dtypes("number")) & set(ours) for own in (ours, sheet)]
     if ours.columns.empty or not set(ours) <= set(sheet) or numbers[0] != numbers[1]:
         return {}
-    known, new = prepared.coder.transform(ours), prepared.coder.transform(sheet)
+    new = prepared.coder.transform(sheet)
     outputs = {
-        COVARIATES: fit_linear(known, outcome).outputs(new),
-        WITH_COVARIATES: with_covariates(model, outcome, known, panel.outputs, new),
+        COVARIATES: fit_linear(training_covariates(prepared), outcome).outputs(new),
+        WITH_COVARIATES: fit_joint(prepared, model).outputs(np.hstack([panel.outputs, new])),
     }
     return {name: replace(panel, outputs=own) for name, own in outputs.items()}
 
