@@ -26,6 +26,8 @@ This page is made from the schema by `docs/config_reference.py`.
 def choices(annotation: Any) -> list[str]:
     if get_origin(annotation) is Literal:
         return [f"`{value}`" for value in get_args(annotation)]
+    if int in get_args(annotation):
+        return []
     return [choice for part in get_args(annotation) for choice in choices(part)]
 
 

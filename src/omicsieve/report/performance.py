@@ -85,8 +85,6 @@ class Performance:
 
     def formula(self, method: str = PANEL) -> pd.DataFrame:
         table = self.table("formula")
-        if "method" not in table:
-            table = table.assign(method=PANEL, term="feature")
         return table[table["method"] == method]
 
     @cached_property

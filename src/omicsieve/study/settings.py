@@ -72,7 +72,7 @@ class Study(CohortInput):
     calibrate: bool = Field(default=True, description="Measure FDR and power on this matrix.")
     groups: bool = Field(default=True, description="Also select groups of correlated features.")
     panel_size: PanelSize = Field(
-        default=10, description="How many features the panel has: a number, or the whole profile."
+        default=10, description="How many features the panel has, or `all` for the whole profile."
     )
     prediction: Prediction = Field(
         default=Prediction(), description="The sensitivity, prevalence or times to report for."
