@@ -111,7 +111,7 @@ def report_errors(matrix: np.ndarray, runs: int, seed: int) -> None:
     """Every run has its own genes, outcome and knockoffs."""
     methods = {
         "deeppig": DeepPIG(),
-        "deeppig, 3 copies": DeepPIG(copies=3),
+        "deeppig, 1 copy": DeepPIG(copies=1),
         "deeppink": DeepPINK(),
     }
     for scenario in ("null", "linear"):

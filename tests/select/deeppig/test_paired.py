@@ -86,7 +86,7 @@ def test_every_penalty_moves_its_weights(l1, moved):
 @pytest.mark.parametrize("scenario", ["linear", "survival"])
 def test_swapping_a_feature_with_its_knockoff_flips_its_sign_alone(method, scenario, monkeypatch):
     problems, _ = simulated(scenario, 1, n=100, p=12)
-    [before] = select(method(), problems)
+    [before] = select(method(copies=1), problems)
     swapped = np.arange(12) % 3 == 0
     draw_lineup, stack_data = lineup.draw_lineup, trainer._StackData
 
@@ -108,7 +108,7 @@ def test_swapping_a_feature_with_its_knockoff_flips_its_sign_alone(method, scena
 
     monkeypatch.setattr(lineup, "draw_lineup", swapped_lineup)
     monkeypatch.setattr(trainer, "_StackData", SwappedNoise)
-    [after] = select(method(), problems)
+    [after] = select(method(copies=1), problems)
     assert np.all(before.scores != 0)
     expected = np.where(swapped, -before.scores, before.scores)
     np.testing.assert_allclose(after.scores, expected, rtol=1e-2, atol=1e-4 * abs(expected).max())
@@ -117,7 +117,7 @@ def test_swapping_a_feature_with_its_knockoff_flips_its_sign_alone(method, scena
 @pytest.mark.slow
 @both_methods
 def test_null_signs_are_fair_and_lists_are_rare(method):
-    selections = select(method(), simulated("null", 40)[0])
+    selections = select(method(copies=1), simulated("null", 40)[0])
     scores = np.concatenate([selection.scores for selection in selections])
     assert binomtest(np.sum(scores > 0), np.sum(scores != 0)).pvalue > 0.01
     assert np.mean([selection.q_values.min() <= 0.2 for selection in selections]) <= 0.2
@@ -168,7 +168,7 @@ def test_the_users_screen_replaces_the_default():
 @both_methods
 def test_one_feature_and_few_rows_give_an_empty_list(method):
     x = factor_matrix(8, 1, np.random.default_rng(0))
-    [selection] = select(method(), [Problem(training_set(x), binary(x[:, 0] > 0), 0)])
+    [selection] = select(method(copies=1), [Problem(training_set(x), binary(x[:, 0] > 0), 0)])
     assert np.isfinite(selection.scores).all()
     assert selection.q_values == [1]
 

@@ -37,7 +37,7 @@ class PairedMethod(Method):
 
     sampler: SamplerName = "gaussian"
     """How knockoffs are drawn."""
-    copies: int = Field(default=1, ge=1, le=10)
+    copies: int = Field(default=3, ge=1, le=10)
     """Knockoffs per feature."""
     width: int | None = Field(default=32, ge=1, le=1000)
     """Hidden units, or None for one per feature."""
