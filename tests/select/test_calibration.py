@@ -1,10 +1,20 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binomtest
 
 from benchmarks.outcomes import factor_matrix, load_matrix
 from omicsieve.core.outcome import as_outcome
-from omicsieve.select.calibration import ScenarioSummary, calibrate, plant, summarise, verdict
+from omicsieve.select.calibration import (
+    Listed,
+    ScenarioSummary,
+    calibrate,
+    fdr_upper_bound,
+    measure_lists,
+    plant,
+    summarise,
+    verdict,
+)
 from omicsieve.select.choice import choose_method
 from omicsieve.study.explain import why_empty
 from omicsieve.study.lists import MethodResult
@@ -54,6 +64,49 @@ def test_the_default_passes_on_crukpap(shared_data):
     scenarios = summarise(runs, "conditional_fdr")
     assert verdict(scenarios, 0.1) == "passed"
     assert scenarios[0].power > 0.15
+
+
+def summary(shares, power=0.5):
+    shares = pd.Series(shares, dtype=float)
+    return ScenarioSummary(
+        scenario="sparse",
+        runs=len(shares),
+        fdr=shares.mean(),
+        fdr_standard_error=shares.sem(),
+        power=power,
+    )
+
+
+@pytest.mark.parametrize("n_false", [0, 1, 5, 20])
+def test_the_bound_is_clopper_and_pearsons_for_lists_that_are_all_or_nothing(n_false):
+    exact = binomtest(n_false, 20, alternative="less").proportion_ci().high
+    assert fdr_upper_bound(summary(np.arange(20) < n_false)) == pytest.approx(exact)
+
+
+def test_a_clean_record_passes_only_with_power_and_enough_runs():
+    assert verdict([summary([0] * 20)], 0.1) == "passed"
+    assert verdict([summary([0] * 20, power=0.015)], 0.1) == "inconclusive"
+    assert verdict([summary([0] * 20)], 0.01) == "inconclusive"
+
+
+@pytest.mark.parametrize(("true_fdr", "passes"), [(0.02, (45, 50)), (0.2, (0, 6))])
+def test_twice_the_level_seldom_passes(true_fdr, passes):
+    rng = np.random.default_rng(0)
+    real = dataset(rng.standard_normal((20, 5)), np.arange(20) % 2).whole().problem()
+
+    def lists(problems):
+        """All features are one entry, so only a shuffled outcome can make the list false."""
+        for _ in problems:
+            yield Listed(rng.random(1) * 0.1 / true_fdr, np.zeros(5, int), "marginal_fdr")
+
+    checks = [summarise(measure_lists(lists, real, 0.1), "marginal_fdr") for _ in range(50)]
+    assert passes[0] <= [verdict(one, 0.1) for one in checks].count("passed") <= passes[1]
+
+
+def test_the_false_share_leaves_out_the_empty_lists():
+    runs = pd.DataFrame({"n_selected": [0, 0, 1, 2], "fdp": [0, 0, 1, 0.5], "power": 0.0})
+    (found,) = summarise(runs.assign(scenario="sparse"), "conditional_fdr")
+    assert (found.fdr, found.lists, found.false_share) == (0.375, 2, 0.75)
 
 
 def test_a_list_loses_its_label_only_if_its_own_promise_fails():

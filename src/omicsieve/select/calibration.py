@@ -1,12 +1,13 @@
 """Measuring a method's FDR and power on the user's own matrix, with outcomes of known cause."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
+from scipy.special import betaincinv
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.core.progress import with_progress
@@ -18,14 +19,19 @@ from omicsieve.select.problem import Problem
 
 Scenario = Literal["sparse", "module", "shuffled"]
 SCENARIOS: tuple[Scenario, ...] = ("sparse", "module", "shuffled")
+Verdict = Literal["passed", "failed", "inconclusive", "unchecked"]
 
 _RUNS_PER_ROUND = 20
-_ROUNDS = 3
+_ROUNDS_TO_CLEAR, _ROUNDS = 3, 5
 _CAUSAL: dict[Scenario, int] = {"sparse": 10, "module": 20}
 # The share of the planted score's variance that the causal features explain.
 _SIGNAL_SHARE = 0.85
 _STANDARD_ERRORS = 2.0
 _PLAINLY_WRONG = 2 * _STANDARD_ERRORS
+# A pass rules out this multiple of the level, with this confidence.
+_RULED_OUT, _CONFIDENCE = 2, 0.95
+# A method that lists next to nothing makes no mistakes, whatever its knockoffs are worth.
+_LEAST_POWER = 0.1
 
 
 class ScenarioSummary(BaseModel):
@@ -34,6 +40,22 @@ class ScenarioSummary(BaseModel):
     fdr: float
     fdr_standard_error: float
     power: float | None
+    lists: int | None = None
+    """How many runs listed anything."""
+    false_share: float | None = None
+    """The mean share of false entries in those lists. The FDR counts an empty list as 0."""
+
+
+class Listed(NamedTuple):
+    """What a procedure made of one outcome. It lists entries: features, or groups of them."""
+
+    q_values: np.ndarray
+    entries: np.ndarray
+    """Each feature's position in `q_values`."""
+    promise: Guarantee
+
+
+Lister = Callable[[Iterable[Problem]], Iterable[Listed]]
 
 
 def plant(
@@ -60,25 +82,39 @@ def plant(
 
 
 def calibrate(method: Method, real: Problem, *, fdr: float, device: Device) -> pd.DataFrame:
+    """Run the method on planted outcomes. Only its search is shorter than the final list's."""
+
+    def lists(problems: Iterable[Problem]) -> Iterator[Listed]:
+        for found in select_each(method, problems, effort="quick", device=device):
+            yield Listed(found.q_values, np.arange(len(found.q_values)), found.guarantee)
+
+    return measure_lists(lists, real, fdr)
+
+
+def measure_lists(lister: Lister, real: Problem, fdr: float) -> pd.DataFrame:
     """Return one row per planted outcome. A scenario gets more runs while it is in doubt."""
     rounds: list[pd.DataFrame] = []
     pending = list(SCENARIOS)
     while pending and len(rounds) < _ROUNDS:
         first = len(rounds) * _RUNS_PER_ROUND
         runs = [(name, first + run) for name in pending for run in range(_RUNS_PER_ROUND)]
-        rounds.append(_measure(method, real, runs, fdr, device))
+        rounds.append(_measure(lister, real, runs, fdr))
         promise = rounds[0]["promise"].iloc[0]
         measured = summarise(pd.concat(rounds), promise)
-        if promise == "ranking" or any(_excess(one, fdr) > _PLAINLY_WRONG for one in measured):
+        if promise == "ranking" or _worst_excess(measured, fdr) > _PLAINLY_WRONG:
             break
+        could_pass = _has_power(measured) and len(rounds) < _ROUNDS_TO_CLEAR
         pending = [
-            one.scenario for one in measured if one.scenario in pending and _excess(one, fdr) > 1
+            one.scenario
+            for one in measured
+            if one.scenario in pending
+            and (_excess([one], fdr) > 1 or (could_pass and not _is_cleared(one, fdr)))
         ]
     return pd.concat(rounds, ignore_index=True)
 
 
 def _measure(
-    method: Method, real: Problem, runs: list[tuple[Scenario, int]], fdr: float, device: Device
+    lister: Lister, real: Problem, runs: list[tuple[Scenario, int]], fdr: float
 ) -> pd.DataFrame:
     truths = []
 
@@ -91,16 +127,23 @@ def _measure(
             truths.append(causal)
             yield replace(real, outcome=outcome, seed=seed)
 
-    selections = list(select_each(method, problems(), effort="quick", device=device))
-    lists = [np.flatnonzero(selection.q_values <= fdr) for selection in selections]
-    table = pd.DataFrame(runs, columns=["scenario", "run"])
-    table["promise"] = selections[0].guarantee
-    table["n_causal"] = [len(causal) for causal in truths]
-    table["n_selected"] = [len(chosen) for chosen in lists]
-    table["n_false"] = [len(np.setdiff1d(*pair)) for pair in zip(lists, truths, strict=True)]
-    table["fdp"] = table["n_false"] / table["n_selected"].clip(lower=1)
-    table["power"] = (table["n_selected"] - table["n_false"]) / table["n_causal"].replace(0, np.nan)
-    return table
+    rows = []
+    for (scenario, run), found, causal in zip(runs, list(lister(problems())), truths, strict=True):
+        chosen, true = np.flatnonzero(found.q_values <= fdr), found.entries[causal]
+        n_false = len(np.setdiff1d(chosen, true))
+        rows.append(
+            {
+                "scenario": scenario,
+                "run": run,
+                "promise": found.promise,
+                "n_causal": len(causal),
+                "n_selected": len(chosen),
+                "n_false": n_false,
+                "fdp": n_false / max(len(chosen), 1),
+                "power": np.isin(true, chosen).mean() if len(causal) else np.nan,
+            }
+        )
+    return pd.DataFrame(rows)
 
 
 def summarise(runs: pd.DataFrame, promise: Guarantee) -> list[ScenarioSummary]:
@@ -115,20 +158,62 @@ def summarise(runs: pd.DataFrame, promise: Guarantee) -> list[ScenarioSummary]:
             fdr=own["fdp"].mean(),
             fdr_standard_error=own["fdp"].sem(),
             power=None if scenario == "shuffled" else own["power"].mean(),
+            lists=(n_lists := int((own["n_selected"] > 0).sum())),
+            false_share=own["fdp"].sum() / n_lists if n_lists else None,
         )
         for scenario in (SCENARIOS[-1:] if promise == "marginal_fdr" else SCENARIOS)
         if len(own := runs[runs["scenario"] == scenario])
     ]
 
 
-def verdict(
-    scenarios: list[ScenarioSummary], fdr: float
-) -> Literal["passed", "failed", "unchecked"]:
-    """Fail if the measured FDR of any scenario is more than two standard errors above the level."""
+def verdict(scenarios: list[ScenarioSummary], fdr: float) -> Verdict:
+    """Fail on evidence of an FDR above the level, and pass on evidence against twice the level."""
     if not scenarios:
         return "unchecked"
-    return "failed" if any(_excess(one, fdr) > _STANDARD_ERRORS for one in scenarios) else "passed"
+    if _worst_excess(scenarios, fdr) > _STANDARD_ERRORS:
+        return "failed"
+    is_sure = _has_power(scenarios) and all(_is_cleared(one, fdr) for one in scenarios)
+    return "passed" if is_sure else "inconclusive"
 
 
-def _excess(measured: ScenarioSummary, fdr: float) -> float:
-    return (measured.fdr - fdr) / max(measured.fdr_standard_error, 1e-9)
+def why_inconclusive(scenarios: list[ScenarioSummary], fdr: float) -> str:
+    if not _has_power(scenarios):
+        return "Too few planted features were found to put the error rate to the test."
+    return f"The runs cannot rule out {_RULED_OUT * fdr:.0%} false discoveries."
+
+
+def _has_power(scenarios: list[ScenarioSummary]) -> bool:
+    powers = [one.power for one in scenarios if one.power is not None]
+    return not powers or max(powers) >= _LEAST_POWER
+
+
+def _is_cleared(measured: ScenarioSummary, fdr: float) -> bool:
+    return fdr_upper_bound(measured) <= _RULED_OUT * fdr
+
+
+def fdr_upper_bound(measured: ScenarioSummary) -> float:
+    """Bound the mean of shares by Gaffke's (2005) method, with a beta law of the same moments.
+
+    It adds one wholly false list to the runs, so a few clean runs never look certain. For shares
+    that are all 0 or 1, it is the bound of Clopper and Pearson.
+    """
+    n = measured.runs
+    squares = n * (n - 1) * measured.fdr_standard_error**2 + n * measured.fdr**2
+    mean = (n * measured.fdr + 1) / (n + 1)
+    variance = ((squares + 1) / (n + 1) - mean**2) / (n + 2)
+    if variance <= 0:
+        return 1.0
+    size = mean * (1 - mean) / variance - 1
+    return float(betaincinv(mean * size, (1 - mean) * size, _CONFIDENCE))
+
+
+def _worst_excess(scenarios: list[ScenarioSummary], fdr: float) -> float:
+    """Also pool the planted scenarios, since wrong knockoffs raise the FDR of both."""
+    planted = [one for one in scenarios if one.scenario != "shuffled"]
+    return max(_excess(own, fdr) for own in [planted, *([one] for one in scenarios)] if own)
+
+
+def _excess(scenarios: list[ScenarioSummary], fdr: float) -> float:
+    """Return by how many standard errors the scenarios' mean FDR exceeds the level."""
+    error = np.linalg.norm([one.fdr_standard_error for one in scenarios])
+    return sum(one.fdr - fdr for one in scenarios) / max(float(error), 1e-9)

@@ -9,7 +9,8 @@ from omicsieve.core.terms import Guarantee
 from omicsieve.select.calibration import ScenarioSummary, summarise, verdict
 from omicsieve.study.explain import why_empty
 from omicsieve.study.records import Arrays, FinalList
-from omicsieve.study.summary import MethodSummary
+from omicsieve.study.selection import GROUPS_LABEL
+from omicsieve.study.summary import CalibrationSummary, MethodSummary
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,3 +78,12 @@ class MethodResult:
             explanation=explanation,
             notes=self.found.notes,
         )
+
+
+def group_check(runs: pd.DataFrame, fdr: float) -> CalibrationSummary | None:
+    if runs.empty:
+        return None
+    scenarios = summarise(runs, "conditional_fdr")
+    return CalibrationSummary(
+        method=GROUPS_LABEL, calibration=verdict(scenarios, fdr), scenarios=scenarios
+    )

@@ -13,6 +13,9 @@ from omicsieve.stats.adjust import standardise
 from omicsieve.stats.group_names import group_names
 from omicsieve.study.records import Arrays, FinalList
 
+GROUPS_LABEL = "group knockoffs"
+"""In the calibration table. No method's label has a space."""
+
 
 def final_list(
     prepared: Prepared, choice: MethodChoice, device: Device
@@ -48,6 +51,17 @@ def feature_clusters(prepared: Prepared) -> pd.DataFrame:
     from omicsieve.stats.clusters import cluster_features
 
     return pd.DataFrame(cluster_features(standardise(prepared.unit_x)))
+
+
+def group_calibration_runs(prepared: Prepared, clusters: pd.DataFrame, fdr: float) -> pd.DataFrame:
+    """Measure the FDR and power of the list of groups, which is that of the coarsest clusters."""
+    from omicsieve.select.groups.calibration import calibrate_groups
+
+    problem = prepared.problem()
+    if not is_testable(problem.training):
+        return pd.DataFrame()
+    labels = clusters.iloc[:, -1].to_numpy()[prepared.distinct.representatives()]
+    return calibrate_groups(problem, labels, fdr=fdr).assign(method=GROUPS_LABEL)
 
 
 def group_lists(prepared: Prepared, clusters: pd.DataFrame) -> pd.DataFrame:

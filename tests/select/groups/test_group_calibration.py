@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+
+from benchmarks.outcomes import binary, training_set
+from omicsieve.select.calibration import summarise, verdict
+from omicsieve.select.groups.calibration import calibrate_groups
+from omicsieve.select.problem import Problem
+from tests.select.groups.test_group_error_rates import chain
+
+
+@pytest.mark.slow
+def test_calibration_counts_a_group_as_true_if_any_member_is_causal():
+    rng = np.random.default_rng(1)
+    real = Problem(training_set(chain(120, 20, rng)), binary(np.arange(120) % 2), 0)
+    runs = calibrate_groups(real, np.arange(20) // 2, fdr=0.1)
+    scenarios = summarise(runs, "conditional_fdr")
+    assert verdict(scenarios, 0.1) != "failed"
+    assert scenarios[0].power > 0.7
+    assert runs["n_selected"].max() <= 10
