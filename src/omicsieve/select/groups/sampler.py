@@ -79,8 +79,11 @@ def _fit(training: TrainingSet, groups: np.ndarray, copies: int) -> BlockSampler
         return BlockSampler(law, to_features, training.x, model.irregular)
     z = rotation.apply(training.x.T).T
     rest = np.setdiff1d(np.arange(p), rotation.pivots)
+    # Part of a matrix needs no more factors than the whole. Spare ones would fit the components by
+    # chance, and their copies would keep that fit.
     rest_model = feature_model(
-        TrainingSet(standardise(z[:, rest]), training.covariates, training.seed)
+        TrainingSet(standardise(z[:, rest]), training.covariates, training.seed),
+        most_factors=model.factors.scores.shape[1],
     )
     order = np.concatenate([rest, rotation.pivots])
     law, to_ordered = _sparse_law(rest_model, z[:, rotation.pivots], groups[order], copies)

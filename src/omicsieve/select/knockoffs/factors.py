@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 _FACTOR_WEIGHTS = np.array([1, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02, 0.005])
-_MOST_FACTORS = 100
+MOST_FACTORS = 100
 _PILOT_FACTORS = 16
 _FOLDS = 5
 _ENOUGH_HELD_OUT_ROWS = 50
@@ -45,12 +45,14 @@ def fit_factors(x: np.ndarray, n_factors: int, rng: np.random.Generator) -> Fact
     return Factors(unique, loadings, scores)
 
 
-def choose_factor_mix(x: np.ndarray, rng: np.random.Generator) -> tuple[int, float]:
+def choose_factor_mix(
+    x: np.ndarray, rng: np.random.Generator, most_factors: int = MOST_FACTORS
+) -> tuple[int, float]:
     """Return the k and w for which w × (k factors) + (1 − w) × sample covariance predicts best."""
     n, p = x.shape
     rows = rng.permutation(n)
     folds = np.array_split(rows, min(_FOLDS, n))
-    counts = np.arange(min(_MOST_FACTORS, n // 5, p // 4) + 1)
+    counts = np.arange(min(most_factors, n // 5, p // 4) + 1)
     likelihoods = np.zeros((len(counts), len(_FACTOR_WEIGHTS)))
     for held_out in folds[: -(-_ENOUGH_HELD_OUT_ROWS // len(folds[0]))]:
         fitted = x[rows[~np.isin(rows, held_out)]]

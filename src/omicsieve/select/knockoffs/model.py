@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csc_array, diags_array
 
-from omicsieve.select.knockoffs.factors import Factors, choose_factor_mix, fit_factors
+from omicsieve.select.knockoffs.factors import MOST_FACTORS, Factors, choose_factor_mix, fit_factors
 from omicsieve.select.knockoffs.links import fit_links
 from omicsieve.select.knockoffs.marginals import irregular_features, normal_scores
 from omicsieve.select.problem import TrainingSet
@@ -40,12 +40,12 @@ class FeatureModel:
         return self.links @ np.linalg.inv(mixed) @ self.links.T
 
 
-def feature_model(training: TrainingSet) -> FeatureModel:
+def feature_model(training: TrainingSet, most_factors: int = MOST_FACTORS) -> FeatureModel:
     """Fit the model, or return the one already fitted to these rows."""
-    return training.fit_once("feature model", lambda: _fit(training))
+    return training.fit_once(("feature model", most_factors), lambda: _fit(training, most_factors))
 
 
-def _fit(training: TrainingSet) -> FeatureModel:
+def _fit(training: TrainingSet, most_factors: int) -> FeatureModel:
     # Folds and starting vectors that followed the study's seed would move the number of factors,
     # and with it the list.
     rng = np.random.default_rng(0)
@@ -54,14 +54,14 @@ def _fit(training: TrainingSet) -> FeatureModel:
     latent[:, irregular] = normal_scores(latent[:, irregular])
     basis = covariate_basis(training.covariates).astype(np.float32)
     innovations, links = _standardised(residuals(latent, basis))
-    n_factors, weight = choose_factor_mix(innovations, rng)
+    n_factors, weight = choose_factor_mix(innovations, rng, most_factors)
     factors = fit_factors(innovations, n_factors, rng)
     degrees_of_freedom = len(latent) - basis.shape[1] - n_factors
     found = fit_links(residuals(innovations, factors.scores), degrees_of_freedom)
     if found.count_nonzero() > latent.shape[1]:
         innovations, rescaling = _standardised(innovations @ found.astype(np.float32))
         links = links @ found @ rescaling
-        n_factors, weight = choose_factor_mix(innovations, rng)
+        n_factors, weight = choose_factor_mix(innovations, rng, most_factors)
         factors = fit_factors(innovations, n_factors, rng)
     return FeatureModel(latent, irregular, basis, links, innovations, factors, weight)
 
