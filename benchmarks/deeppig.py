@@ -95,11 +95,11 @@ def cpu_seconds(run: Callable[..., object], *arguments: object) -> float:
 def report_cost(matrix: np.ndarray, runs: int, seed: int) -> None:
     x, outcome, _ = draw_study(matrix, GENES, "linear", seed)
     # Load compiled code on both sides before the clock starts.
-    repetitions(DeepPIG(), x, outcome, 1)
+    repetitions(DeepPIG(copies=1), x, outcome, 1)
     torch.optim.Adam([torch.zeros(1)]).step()
     for width in (DeepPIG().width, GENES):
         plain = cpu_seconds(plain_fit, as_problem(split(x, outcome, 0)), width)
-        ours = cpu_seconds(repetitions, DeepPIG(width=width), x, outcome, runs) / runs
+        ours = cpu_seconds(repetitions, DeepPIG(width=width, copies=1), x, outcome, runs) / runs
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         print(
             f"{width} hidden units: plain fit {plain:.2f} s, whole repetition {ours:.3f} s, "
