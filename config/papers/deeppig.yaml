@@ -14,7 +14,7 @@ paper:
     per_job: 1
     methods:
       Default: knockoffs
-      DeepPIG: deeppig
+      DeepPIG: {name: deeppig, copies: 1}
       DeepPIG as published:
         {name: deeppig_published, threshold: plus, unit_length: true, epochs: 300, rate: 0.01, l1: 1.0e-4}
       DeepPINK as published: {name: deeppink_published, threshold: plus, unit_length: true, epochs: 300}
@@ -34,7 +34,7 @@ paper:
       per_job: 20
       methods:
         Default: knockoffs
-        DeepPIG: deeppig
+        DeepPIG: {name: deeppig, copies: 1}
         DeepPIG as published: {name: deeppig_published, rate: 0.005, l1: 1.0e-5, min_epochs: 30}
         DeepPINK as published: {name: deeppink_published, l1: 1.0e-6, patience: 10}
     liver: {<<: *cancer, keep: 200}
@@ -45,7 +45,7 @@ paper:
       per_job: 50
       methods:
         Default: knockoffs
-        DeepPIG: deeppig
+        DeepPIG: {name: deeppig, copies: 1}
         DeepPIG as published: {name: deeppig_published, rate: 0.001, l1: 1.0e-3, patience: 100}
         DeepPINK as published: {name: deeppink_published, patience: 500}
     human-cells:
@@ -54,7 +54,7 @@ paper:
       per_job: 20
       methods:
         Default: knockoffs
-        DeepPIG: deeppig
+        DeepPIG: {name: deeppig, copies: 1}
         DeepPIG as published: {name: deeppig_published, rate: 0.0005, l1: 1.0e-5, patience: 10}
         DeepPINK as published: {name: deeppink_published, patience: 10}
     mouse-cells:
@@ -63,7 +63,7 @@ paper:
       per_job: 20
       methods:
         Default: knockoffs
-        DeepPIG: deeppig
+        DeepPIG: {name: deeppig, copies: 1}
         DeepPIG as published: {name: deeppig_published, rate: 0.005, l1: 1.0e-5, epochs: 200}
         DeepPINK as published: {name: deeppink_published, epochs: 200, patience: 200}
 

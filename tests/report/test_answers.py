@@ -9,6 +9,7 @@ from omicsieve.report.answers import list_finding, method_answers, prediction, s
 from omicsieve.report.results import StudyResults
 from omicsieve.report.terminal import findings
 from omicsieve.report.wording import joined, level_needed
+from omicsieve.select.calibration import ScenarioSummary
 from tests.report.studies import edit_summary, edit_table, write_study
 
 
@@ -67,10 +68,18 @@ def test_features_that_no_level_lists_are_not_given_a_level(tmp_path):
     assert "100%" not in said(tmp_path)
 
 
-def test_groups_are_counted_by_resolution_when_the_combined_list_is_empty(tmp_path):
+def test_there_is_one_list_of_groups(tmp_path):
     write_study(tmp_path, n_selected=0)
-    edit_table(tmp_path, "groups", lambda t: t[t["resolution"].isin(["r0.3", "r0.5"])])
-    assert "6 at r ≈ 0.5 and 10 at r ≈ 0.3" in said(tmp_path)
+    assert "Groups of correlated features" in said(tmp_path)
+    assert "r ≈" not in said(tmp_path)
+
+
+def test_a_check_without_power_is_inconclusive_and_gives_the_false_share(tmp_path):
+    measured = {"runs": 20, "fdr": 0.05, "fdr_standard_error": 0.05, "power": 0.015, "lists": 4}
+    scenarios = [ScenarioSummary(scenario="sparse", false_share=0.25, **measured)]
+    set_main(write_study(tmp_path), calibration="inconclusive", scenarios=scenarios)
+    for words in ("Calibration inconclusive", "Too few planted", "25% of it was false"):
+        assert words in said(tmp_path)
 
 
 @pytest.mark.parametrize(

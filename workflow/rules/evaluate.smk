@@ -71,3 +71,10 @@ use rule calibrate as train_calibration with:
         gpu=GPUS,
         mem_mb=memory(2500, 20),
         runtime=minutes(30, 1),
+
+
+use rule calibrate as calibrate_groups with:
+    output:
+        runs="results/{study}/steps/{key}/group_calibration.parquet",
+    log:
+        "logs/{study}/calibrate_groups.{key}.log",

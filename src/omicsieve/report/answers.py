@@ -8,15 +8,16 @@ from omicsieve.report.page import Answer, Tone
 from omicsieve.report.prediction_answer import prediction
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import (
+    CHECKS,
     COMBINED,
     calibration_runs,
     counted,
-    finest_first,
     joined,
     level_needed,
     percent,
-    resolution_name,
 )
+from omicsieve.select.calibration import why_inconclusive
+from omicsieve.study.summary import CalibrationSummary
 
 _WHY_EMPTY = {
     "no_signal": "No signal was detected",
@@ -158,16 +159,11 @@ def _modules(results: StudyResults, hits: pd.DataFrame) -> str:
 
 def _selected_groups(results: StudyResults) -> str:
     groups = results.table("groups")
-    groups = groups[groups["selected"]]
+    groups = groups[groups["selected"] & (groups["resolution"] == COMBINED)]
     if groups.empty:
         return ""
-    if len(combined := groups[groups["resolution"] == COMBINED]):
-        groups, counts = combined, [f"{len(combined):,}"]
-    else:
-        sizes = groups["resolution"].value_counts()
-        counts = [f"{sizes[r]:,} at {resolution_name(r)}" for r in finest_first(sizes.index)]
     leaders = joined(map(results.label, groups["lead_feature"].unique()[:3]))
-    return f"Groups of correlated features: {joined(counts)}, around {leaders}."
+    return f"Groups of correlated features: {len(groups):,}, around {leaders}."
 
 
 def _guarantee(results: StudyResults) -> Answer:
@@ -218,8 +214,29 @@ def calibration(results: StudyResults) -> Answer:
             details.append(
                 f"Where a few strong features were planted, it found {scenario.power:.0%}."
             )
+    details += _false_share(main)
     if main.guarantee == "ranking":
         verdict = f"On planted outcomes, up to {worst.fdr:.0%} of this ranking was false"
         return Answer(question, verdict, details, "calibration", "caution")
-    tone: Tone = "good" if main.calibration == "passed" else "bad"
-    return Answer(question, f"Calibration {main.calibration}", details, "calibration", tone)
+    if main.calibration == "inconclusive":
+        details.append(why_inconclusive(main.scenarios, results.summary.fdr))
+    tones: dict[str, Tone] = {"passed": "good", "inconclusive": "caution", "failed": "bad"}
+    verdict = f"Calibration {main.calibration}"
+    return Answer(question, verdict, details, "calibration", tones[main.calibration])
+
+
+def _false_share(check: CalibrationSummary) -> list[str]:
+    """An FDR counts each empty list as faultless, and so flatters the others."""
+    planted = [one for one in check.scenarios if one.scenario != "shuffled"]
+    if not (n_lists := sum(one.lists or 0 for one in planted)):
+        return []
+    share = sum(one.fdr * one.runs for one in planted) / n_lists
+    lists = counted(n_lists, "planted outcome")
+    return [f"For the {lists} with any list, {share:.0%} of it was false on average."]
+
+
+def group_calibration(results: StudyResults) -> list[str]:
+    if (check := results.summary.group_calibration) is None:
+        return []
+    verdict = f"The check of the groups {CHECKS[check.calibration]}, in {calibration_runs(check)}."
+    return [" ".join([verdict, *_false_share(check)])]

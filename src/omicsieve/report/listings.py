@@ -15,7 +15,6 @@ from omicsieve.report.wording import (
     difference_unit,
     independent_noun,
     percents,
-    resolution_name,
     sentence,
 )
 
@@ -32,6 +31,8 @@ _HEADERS = {
     "stand_ins": "Stand-ins",
     "fdr": "False discovery rate",
     "fdr_standard_error": "Standard error",
+    "lists": "Runs with a list",
+    "false_share": "False share of those",
     "from_prior": "From a prior",
     "shrunk_effect": "Likely effect",
     "shrunk_low": "95% low",
@@ -163,10 +164,8 @@ def selection(results: StudyResults) -> Table:
 
 def groups(results: StudyResults) -> Table:
     table = _sized(results.with_evidence("groups"))
-    table = table.assign(leads=table["selected"] & (table["resolution"] == COMBINED))
-    table = table.sort_values(["leads", "selected"], ascending=False)
-    table["resolution"] = table["resolution"].map(resolution_name)
-    columns = "lead_feature resolution method selected q_value size stand_ins features guarantee"
+    table = table[table["resolution"] == COMBINED]
+    columns = "lead_feature selected q_value size stand_ins features guarantee"
     note = "The guarantee is for a group as a whole: its lead and stand-ins are a ranking."
     frame = _shown(results, table, columns)
     return _table("groups", "Selected groups and near misses", frame, note, _MEMBERS_NOTE)
@@ -237,11 +236,14 @@ def enrichment(results: StudyResults) -> Table:
 def calibration_summary(results: StudyResults) -> pd.DataFrame:
     rows = [
         {"method": method.method, **scenario.model_dump(), "verdict": method.calibration}
-        for method in results.summary.methods
+        for method in results.summary.calibrations
         for scenario in method.scenarios
     ]
-    columns = ["method", "scenario", "runs", "fdr", "fdr_standard_error", "power", "verdict"]
-    return pd.DataFrame(rows, columns=columns).astype({"power": float})
+    columns = ["method", "scenario", "runs", "fdr", "fdr_standard_error", "lists", "false_share"]
+    columns += ["power", "verdict"]
+    return pd.DataFrame(rows, columns=columns).astype(
+        dict.fromkeys(["false_share", "power"], float)
+    )
 
 
 def calibration(results: StudyResults) -> Table:

@@ -5,6 +5,7 @@ from omicsieve.report import sample_findings, shortlist
 from omicsieve.report.prediction.methods import prediction_sentences
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import (
+    CHECKS,
     COMBINED,
     calibration_runs,
     class_name,
@@ -32,6 +33,11 @@ _TRANSFORMS: dict[Scale, str] = {
 _CAVEATS = {
     "ranking": "This list is a ranking, with no control of false discoveries.",
     "approximate": "This level is nominal, and not guaranteed.",
+}
+# By whether the results have a shortlist. Those of format 1 were made in another way.
+_COMBINED = {
+    True: "The list of groups is that of the coarsest resolution.",
+    False: "Resolutions were combined by e-values (Gablenz and Sabatti, 2025).",
 }
 _MODULES = {
     True: "Modules were learned without the outcome, from principal components turned by varimax "
@@ -133,7 +139,7 @@ def _groups(results: StudyResults) -> list[str]:
         "and groups were selected with group knockoffs at each resolution."
     ]
     if COMBINED in resolutions:
-        sentences.append("Resolutions were combined by e-values (Gablenz and Sabatti, 2025).")
+        sentences.append(_COMBINED[results.has_shortlist])
     return sentences
 
 
@@ -141,8 +147,8 @@ def _calibration(results: StudyResults) -> list[str]:
     methods = [method for method in results.summary.methods if method.guarantee != "ranking"]
     sentences = [
         f"The error rate of “{method.method}” was measured on this matrix in "
-        f"{calibration_runs(method)}, and the check {method.calibration}."
-        for method in methods
+        f"{calibration_runs(method)}, and the check {CHECKS[method.calibration]}."
+        for method in [*methods, *filter(None, [results.summary.group_calibration])]
         if method.calibration != "unchecked"
     ]
     if unchecked := [f"“{one.method}”" for one in methods if one.calibration == "unchecked"]:

@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from omicsieve.report import listings, sample_findings, shortlist
-from omicsieve.report.answers import answers, calibration, finding, list_finding, method_answers
+from omicsieve.report.answers import (
+    answers,
+    calibration,
+    finding,
+    group_calibration,
+    list_finding,
+    method_answers,
+)
 from omicsieve.report.deepfeature import section as deepfeature
 from omicsieve.report.methods_text import methods_paragraphs
 from omicsieve.report.page import Link, Page, Section, write_page
@@ -132,14 +139,14 @@ def _groups(results: StudyResults) -> Section | None:
         return None
     text = (
         "When several features carry one signal, none is needed by itself, but their group is. "
-        "A resolution of r ≈ 0.9 joins features that correlate about that much. Each resolution "
-        "has its own list, and the combined list names each signal once, by its finest group."
+        "The list holds groups whose members correlate at about 0.3 or more. Tests of finer "
+        "groups, down to near copies at r ≈ 0.9, show where in each the signal lies."
     )
     found = results.table("groups")["selected"].any()
     return Section(
         "groups",
         "Groups",
-        [text if found else f"{text} {_passing(0, 'group', results)}"],
+        [text if found else f"{text} {_passing(0, 'group', results)}", *group_calibration(results)],
         plots=[*selection.groups_by_resolution(results)],
         tables=[listings.groups(results)],
     )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from omicsieve.study.summary import CohortSummary, MethodSummary
+from omicsieve.study.summary import CalibrationSummary, CohortSummary
 
 GUARANTEES = {
     "conditional_fdr": "conditional FDR",
@@ -19,6 +19,7 @@ SCENARIOS = {
 }
 ANALYSES = {"overrepresentation": "over-representation", "preranked": "preranked"}
 COMBINED = "combined"
+CHECKS = {"passed": "passed", "failed": "failed", "inconclusive": "was inconclusive"}
 
 
 def counted(number: int, noun: str) -> str:
@@ -77,7 +78,7 @@ def metric_name(cohort: CohortSummary) -> str:
     return "AUC" if cohort.outcome in ("binary", "multiclass") else "concordance"
 
 
-def calibration_runs(method: MethodSummary) -> str:
+def calibration_runs(method: CalibrationSummary) -> str:
     """A marginal method is judged on shuffled outcomes only."""
     is_planted = any(each.scenario != "shuffled" for each in method.scenarios)
     runs = counted(sum(each.runs for each in method.scenarios), "run")

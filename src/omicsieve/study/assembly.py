@@ -11,7 +11,7 @@ from omicsieve.stats.group_names import NEAR_COPIES, group_names
 from omicsieve.stats.marginal import effect_unit
 from omicsieve.study.checked import Inputs
 from omicsieve.study.interpretation import enrichment_table, survival_curves
-from omicsieve.study.lists import MethodResult
+from omicsieve.study.lists import MethodResult, group_check
 from omicsieve.study.overview import panel_values
 from omicsieve.study.prediction.assembly import predicted
 from omicsieve.study.provenance import Provenance
@@ -19,7 +19,7 @@ from omicsieve.study.records import Tables
 from omicsieve.study.results import Results
 from omicsieve.study.settings import Study
 from omicsieve.study.shortlist import with_evidence
-from omicsieve.study.summary import StudySummary
+from omicsieve.study.summary import CalibrationSummary, StudySummary
 from omicsieve.study.tables import as_stored, joined
 
 
@@ -31,6 +31,7 @@ class Findings:
     methods: list[MethodResult]
     """In the order of the study's settings."""
     groups: pd.DataFrame
+    group_calibration: pd.DataFrame
     scores: pd.DataFrame
     held_out: pd.DataFrame
     """The panels' score of each sample in each repetition."""
@@ -46,12 +47,13 @@ def assemble(
     panel = prediction.panel
     tested = found.associations
     features = _features(prepared, tested["marginal"], found.clusters) if methods else None
+    check = group_check(found.group_calibration, study.fdr)
     tables = tested | {
         "shortlist": with_evidence(tested["shortlist"], prepared.features, methods),
         "selection": joined(one.table(features, study.repetitions) for one in methods),
-        "groups": _groups(found.groups, study.fdr, methods),
+        "groups": _groups(found.groups, study.fdr, check),
         "evaluation": evaluation,
-        "calibration": joined(one.calibration for one in methods),
+        "calibration": joined([*(one.calibration for one in methods), found.group_calibration]),
         "enrichment": enrichment_table(prepared, methods, inputs.gene_sets, tested["enrichment"]),
         "kaplan_meier": survival_curves(prepared, tested["shortlist"], tested["cox"]),
         **prediction.tables,
@@ -67,6 +69,7 @@ def assemble(
         cohort=inputs.summary,
         effect_unit=effect_unit(prepared.units.outcome, prepared.units.design == "contrasts"),
         methods=[one.summary(n_associated, n_groups) for one in methods],
+        group_calibration=check,
         panel=prediction.summary,
         notes=[*_screen_notes(prepared, inputs), *inputs.gene_sets.notes, *prediction.notes],
     )
@@ -81,11 +84,11 @@ def _features(prepared: Prepared, marginal: pd.DataFrame, clusters: pd.DataFrame
     return table.assign(group=group_names(NEAR_COPIES, prepared.features, labels))
 
 
-def _groups(table: pd.DataFrame, fdr: float, methods: list[MethodResult]) -> pd.DataFrame:
+def _groups(table: pd.DataFrame, fdr: float, check: CalibrationSummary | None) -> pd.DataFrame:
     if table.empty:
         return table
     table = table.assign(method="knockoffs", selected=table["q_value"] <= fdr)
-    if any(one.lost_guarantee and one.found.copies for one in methods):
+    if check is not None and check.calibration == "failed":
         table["guarantee"] = "approximate"
     return table
 

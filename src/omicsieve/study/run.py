@@ -14,7 +14,13 @@ from omicsieve.study.evaluation import list_scores, panel_scores
 from omicsieve.study.lists import MethodResult
 from omicsieve.study.provenance import Provenance
 from omicsieve.study.results import Results
-from omicsieve.study.selection import calibration_runs, feature_clusters, final_list, group_lists
+from omicsieve.study.selection import (
+    calibration_runs,
+    feature_clusters,
+    final_list,
+    group_calibration_runs,
+    group_lists,
+)
 from omicsieve.study.settings import Study
 from omicsieve.study.tables import joined
 
@@ -28,11 +34,17 @@ def run_study(
         prepared = dataset.whole()
         clusters = feature_clusters(prepared) if study.methods or study.groups else pd.DataFrame()
         methods = [_run_method(study, prepared, choice, device) for choice in study.methods]
+        groups = group_runs = pd.DataFrame()
+        if study.groups:
+            groups = group_lists(prepared, clusters)
+            if study.calibrate:
+                group_runs = group_calibration_runs(prepared, clusters, study.fdr)
         found = Findings(
             clusters,
             associations(prepared, inputs.gene_sets, study.shortlist_size, study.fdr),
             methods,
-            group_lists(prepared, clusters) if study.groups else pd.DataFrame(),
+            groups,
+            group_runs,
             *_scores(study, dataset, methods, device),
         )
         return assemble(name, study, inputs, found, provenance)

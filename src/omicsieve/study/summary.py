@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from omicsieve.core.outcome import OutcomeType
 from omicsieve.core.terms import Guarantee, Scale
-from omicsieve.select.calibration import ScenarioSummary
+from omicsieve.select.calibration import ScenarioSummary, Verdict
 from omicsieve.study.prediction_records import PanelSummary
 
 
@@ -28,15 +28,18 @@ class CohortSummary(BaseModel):
     """Whether each sample was divided by its depth or dilution."""
 
 
-class MethodSummary(BaseModel):
+class CalibrationSummary(BaseModel):
     method: str
+    calibration: Verdict
+    scenarios: list[ScenarioSummary]
+
+
+class MethodSummary(CalibrationSummary):
     guarantee: Guarantee
     n_tested: int
     n_screened: int
     n_selected: int
     copies: int
-    calibration: Literal["passed", "failed", "unchecked"]
-    scenarios: list[ScenarioSummary]
     why_empty: Literal["no_signal", "low_power", "too_few_hits", "shared_signal"] | None
     explanation: str
     """Why the list is empty and what would help, in plain words. Empty if there is a list."""
@@ -53,5 +56,10 @@ class StudySummary(BaseModel):
     effect_unit: str
     """What `effect` measures in `selection.parquet` and `marginal.parquet`."""
     methods: list[MethodSummary]
+    group_calibration: CalibrationSummary | None = None
     panel: PanelSummary
     notes: list[str]
+
+    @property
+    def calibrations(self) -> list[CalibrationSummary]:
+        return [*self.methods, *filter(None, [self.group_calibration])]

@@ -11,9 +11,9 @@ from tests.data.genes.conftest import HGNC
 RESULTS = {"results"}
 SCORES = {"evaluation"} | RESULTS
 SELECTION = {"final", "repetitions"} | SCORES
-FITS = SELECTION | {"calibration", "clusters", "groups", "associations"}
+FITS = SELECTION | {"calibration", "group_calibration", "clusters", "groups", "associations"}
 NAMES = {"cohort", "gene_sets", "network", "validation_cohort", "associations"} | RESULTS
-LONG_JOBS = {"final", "repetitions", "evaluation", "calibration", "groups"}
+LONG_JOBS = {"final", "repetitions", "evaluation", "calibration", "groups", "group_calibration"}
 
 
 class Project:
@@ -80,7 +80,10 @@ def toggle(settings, key, one, other):
 # Each edit is undone by its next use. With it stand the stages of `main` that it affects.
 EDITS = {
     "seed": (lambda p: toggle(p.shared, "seed", 1, 2), FITS),
-    "fdr": (lambda p: toggle(p.study, "fdr", 0.1, 0.2), SCORES | {"calibration"}),
+    "fdr": (
+        lambda p: toggle(p.study, "fdr", 0.1, 0.2),
+        SCORES | {"calibration", "group_calibration"},
+    ),
     "panel size": (lambda p: toggle(p.study, "panel_size", 4, 6), SCORES),
     "covariates": (lambda p: toggle(p.study, "covariates", [], ["age"]), FITS | NAMES),
     "methods": (lambda p: toggle(p.study, "methods", ["wilcoxon", "lasso"], ["lasso"]), SCORES),

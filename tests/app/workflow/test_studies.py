@@ -54,7 +54,7 @@ def studies(folder):
         | QUICK
         | {"outcome": BINARY, "methods": ["knockoffs", "deeppig"], "gene_sets": ["sets.gmt"]}
         | {"validation": other, "covariates": ["age"], "groups": True},
-        "survival": data | QUICK | {"outcome": SURVIVAL, "calibrate": True},
+        "survival": data | QUICK | {"outcome": SURVIVAL, "calibrate": True, "groups": True},
         "screened": data
         | QUICK
         | {"outcome": {"type": "continuous", "column": "level"}}
@@ -132,6 +132,11 @@ def test_a_survival_study_has_cox_models_curves_and_a_verdict(folder):
     assert set(MARKERS) <= set(table(folder, "survival", "kaplan_meier")["feature"])
     summary = json.loads((folder / "results/survival/summary.json").read_text())
     assert summary["methods"][0]["calibration"] == "passed"
+    assert summary["group_calibration"]["calibration"] in ("passed", "inconclusive")
+    assert set(table(folder, "survival", "calibration")["method"]) == {
+        "knockoffs",
+        "group knockoffs",
+    }
 
 
 def test_predict_agrees_with_the_validation_table(folder):

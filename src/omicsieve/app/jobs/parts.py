@@ -23,6 +23,7 @@ class Parts(BaseModel):
     associations: dict[str, Path]
     methods: list[MethodParts]
     groups: list[Path]
+    group_calibration: list[Path]
     scores: list[Path]
     held_out: list[Path]
     receipts: list[Path]

@@ -307,10 +307,14 @@ class _StudyPlan:
             shortlist_size=study.shortlist_size,
             fdr=study.fdr,
         )
-        groups = {}
+        groups, group_runs = {}, {}
         if study.groups:
             inputs = self._files("ranking") | clusters
             groups = self._fit("groups", _tables("groups"), inputs, fit=self.fit).outputs
+            if study.calibrate:
+                files = {"runs": "group_calibration.parquet"}
+                step = self._fit("group_calibration", files, inputs, fit=self.fit, fdr=study.fdr)
+                group_runs = step.outputs
         controls = [
             self._score(study.panel_scoring(), span, {}, scores="controls", held_out="held_out")
             for span in self._spans()
@@ -324,6 +328,7 @@ class _StudyPlan:
                 "associations": associations.outputs,
                 "methods": methods,
                 "groups": list(groups.values()),
+                "group_calibration": list(group_runs.values()),
                 "scores": [
                     *(one["scores"] for one in controls),
                     *(file for one in methods for file in one["scores"]),

@@ -31,6 +31,7 @@ def run(name: str, study: Study, seed: int, parts: Parts, summary: Path) -> None
         {table: pd.read_parquet(path) for table, path in parts.associations.items()},
         [_read_method(one, study.fdr) for one in parts.methods],
         read_parts(parts.groups),
+        read_parts(parts.group_calibration),
         read_parts(parts.scores),
         read_parts(parts.held_out),
     )

@@ -20,7 +20,7 @@ from omicsieve.report.wording import SCENARIOS, percent
 
 
 def calibration(results: StudyResults) -> Iterator[Plot]:
-    methods = [method for method in results.summary.methods if method.scenarios]
+    methods = [method for method in results.summary.calibrations if method.scenarios]
     if not methods:
         return
     measured = {scenario.scenario for method in methods for scenario in method.scenarios}
