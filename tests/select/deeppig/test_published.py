@@ -107,15 +107,19 @@ def test_plain_q_values_give_the_papers_threshold(values, level):
     np.testing.assert_array_equal(plain_q_values(k) <= level, k >= min(passing, default=np.inf))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [PublishedDeepPIG, PublishedDeepPINK])
 @pytest.mark.parametrize("scenario", ["linear", "multiclass", "continuous", "survival"])
 def test_planted_features_are_found_and_the_list_claims_no_guarantee(method, scenario):
     problem, causal = planted(scenario, n=300, p=30)
-    selection = select(method(sampler="gaussian", rate=0.01, patience=5, epochs=30), problem)
-    power, fdp = power_and_fdp(selection.q_values <= 0.2, causal)
+    # One draw's false share has a deviation of 0.17, so the claim is about their mean.
+    problems = [replace(problem, seed=seed) for seed in range(8)]
+    chosen = method(sampler="gaussian", rate=0.01, patience=5, epochs=30)
+    selections = list(chosen.select(problems, effort="full", device="cpu"))
+    power, fdp = np.mean([power_and_fdp(one.q_values <= 0.2, causal) for one in selections], axis=0)
     assert power >= 0.5
     assert fdp < 0.5
-    assert selection.guarantee == "ranking"
+    assert {one.guarantee for one in selections} == {"ranking"}
 
 
 def test_the_logarithmic_loss_refuses_classes():
