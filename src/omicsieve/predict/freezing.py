@@ -11,7 +11,7 @@ from omicsieve.data.preprocess.matrices import dense
 from omicsieve.predict.decision import Decision
 from omicsieve.predict.fitting import Model, fit_models
 from omicsieve.predict.frozen import FrozenPanel, PanelFeature
-from omicsieve.predict.landmarks import FEWEST_LANDMARKS, Landmarks, spaced
+from omicsieve.predict.landmarks import FEWEST_LANDMARKS, Landmarks, landmark_columns
 from omicsieve.predict.names import CURVE_SIZES
 from omicsieve.predict.settings import Prediction, Size
 from omicsieve.predict.training import Training
@@ -73,7 +73,7 @@ def freeze(prepared: Prepared, model: Model, size: Size, settings: Prediction) -
     rows = zip(*(column.tolist() for column in fields.values()), strict=True)
     assay, reference = fitted.assay, fitted.assay.reference
     others = np.delete(fitted.kept, panel)
-    others = spaced(others if len(others) >= FEWEST_LANDMARKS else fitted.kept)
+    others = landmark_columns(others if len(others) >= FEWEST_LANDMARKS else fitted.kept)
     raw = pd.DataFrame(dense(cohort.values[:, others]), columns=cohort.features[others])
     inner = to_predictions(cohort.outcome.type, model.inner_outputs)
     return FrozenPanel(

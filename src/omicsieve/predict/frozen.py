@@ -20,7 +20,7 @@ from omicsieve.data.preprocess.reference import Reference
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.predict.decision import RISK_GROUPS, Decision
 from omicsieve.predict.format_1 import FORMAT_1_ASSAYS
-from omicsieve.predict.landmarks import Landmarks, spaced
+from omicsieve.predict.landmarks import Landmarks, landmark_columns
 from omicsieve.predict.reading import Reading
 from omicsieve.stats.linear import to_predictions
 
@@ -347,7 +347,7 @@ def _like_the_rest(samples: pd.DataFrame) -> pd.Series:
 
 def _against_the_rest(samples: pd.DataFrame) -> pd.Series:
     """Judge each sample against the majority of its own cohort."""
-    chosen = samples[spaced(np.sort(samples.columns[samples.any()]))]
+    chosen = samples[landmark_columns(np.sort(samples.columns[samples.any()]))]
     scale = detect_scale(samples.to_numpy(), samples.columns.to_numpy())
     # A few unlogged samples make a logged cohort pass for intensities, which may vary far more.
     if scale in ("intensities", "counts") and _look_logged(samples).mean() > 0.25:

@@ -33,7 +33,7 @@ def score_panels(
     assert test is not None, "only a repetition has held-out rows"
     trained = prepared.train.outcome.take(rows)
     models = fit_prepared(prepared, study_sizes(prepared, size), rows)
-    x = np.clip(prepared.preprocessor.apply(test.values), *value_limits(prepared))
+    x = np.clip(prepared.test_x, *value_limits(prepared))
     strata = np.full(len(x), _NO_STRATUM) if prepared.test_strata is None else prepared.test_strata
     scored = {
         own: _scored(model, trained, settings, x, test.outcome, strata)

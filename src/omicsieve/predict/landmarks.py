@@ -10,6 +10,7 @@ import pandas as pd
 from pydantic import BaseModel
 
 from omicsieve.core.terms import Scale
+from omicsieve.stats.adjust import spaced
 
 _MOST_LANDMARKS = 300
 FEWEST_LANDMARKS = 10
@@ -85,9 +86,9 @@ class Landmarks(BaseModel):
         return faults.mask(is_blank, "nearly all its values are zero")
 
 
-def spaced(columns: np.ndarray) -> np.ndarray:
+def landmark_columns(columns: np.ndarray) -> np.ndarray:
     """Choose the columns that serve as landmarks."""
-    return columns[:: max(1, -(-len(columns) // _MOST_LANDMARKS))]
+    return columns[spaced(len(columns), _MOST_LANDMARKS)]
 
 
 def _deviation(summary: pd.Series) -> float:

@@ -106,8 +106,14 @@ class Prepared:
         return self.preprocessor.apply(self.train.values)
 
     @cached_property
+    def test_x(self) -> np.ndarray:
+        """The same of the held-out samples."""
+        assert self.test is not None, "only a repetition has held-out rows"
+        return self.preprocessor.apply(self.test.values)
+
+    @cached_property
     def unit_x(self) -> np.ndarray:
-        """The same with one row per subject, for tests and selection."""
+        """The training rows, one per subject, for tests and selection."""
         return self.units.combine(self.x)
 
     @cached_property
@@ -130,7 +136,7 @@ class Prepared:
         """Each held-out row's cloud, by the rule that the training rows gave."""
         if self.strata is None or self.test is None:
             return None
-        return self.clouds.labels(self.preprocessor.apply(self.test.values))
+        return self.clouds.labels(self.test_x)
 
     @property
     def cloud_columns(self) -> np.ndarray:

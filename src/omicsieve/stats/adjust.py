@@ -14,7 +14,7 @@ def column_blocks(x: np.ndarray) -> list[slice]:
 
 def spaced(size: int, most: int) -> slice:
     """Take at most this many positions, evenly spaced."""
-    return slice(None, None, 1 + (size - 1) // most)
+    return slice(None, None, max(1, -(-size // most)))
 
 
 def covariate_basis(covariates: np.ndarray, weights: np.ndarray | float = 1.0) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit
 
 from omicsieve.stats.adjust import standardise, unit_columns
+from omicsieve.stats.group_names import NEAR_COPIES
 from omicsieve.stats.union_find import find_root
 
 RESOLUTIONS = {"r0.9": 0.9, "r0.7": 0.7, "r0.5": 0.5, "r0.3": 0.3}
@@ -35,7 +36,7 @@ def clusters_at(x: np.ndarray, resolution: str) -> np.ndarray:
 
 def near_copies(x: np.ndarray) -> np.ndarray:
     """Return the finest labels of `cluster_features`, without the cost of the others."""
-    return next(_levels(x))
+    return clusters_at(x, NEAR_COPIES)
 
 
 def _levels(x: np.ndarray) -> Iterator[np.ndarray]:

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.stats.effects import ALPHA
-from omicsieve.stats.marginal import Names, marginal_table
+from omicsieve.stats.marginal import Names, marginal_table, standard_errors
 
 
 def hazard_table(
@@ -21,8 +20,7 @@ def as_hazards(marginal: pd.DataFrame) -> pd.DataFrame:
 
     Wald's p-value is what other programs print. It is far too small for some skewed features.
     """
-    error = (marginal["ci_high"] - marginal["effect"]) / ndtri(1 - ALPHA / 2)
-    wald = 2 * ndtr(-(marginal["effect"] / error).abs())
+    wald = 2 * ndtr(-(marginal["effect"] / standard_errors(marginal)).abs())
     return pd.DataFrame(
         {
             "feature": marginal["feature"],

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.stats.adjust import (
@@ -23,7 +24,7 @@ from omicsieve.stats.detection import (
     two_part_p_values,
     with_confined_features,
 )
-from omicsieve.stats.effects import Effects, cox_effects, linear_effects
+from omicsieve.stats.effects import ALPHA, Effects, cox_effects, linear_effects
 from omicsieve.stats.moderation import FEWEST_TO_BORROW
 from omicsieve.stats.score_test import has_few_samples, reshuffled_p_values
 
@@ -194,6 +195,11 @@ def _model_name(design: Design, pool: bool, is_moderated: bool) -> str:
     else:
         statistic = ("" if pool else "Welch ") + ("t" if design.responses.shape[1] == 1 else "F")
     return f"{'moderated ' * is_moderated}{pairing}{statistic}"
+
+
+def standard_errors(table: pd.DataFrame) -> pd.Series:
+    """Return the errors that the intervals of a marginal table imply, were they normal."""
+    return (table["ci_high"] - table["effect"]) / ndtri(1 - ALPHA / 2)
 
 
 def contrast_names(outcome: Outcome) -> list[str]:

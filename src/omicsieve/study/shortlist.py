@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
-from omicsieve.stats.effects import ALPHA
 from omicsieve.stats.focused import alike_from, focused_list
+from omicsieve.stats.marginal import standard_errors
 from omicsieve.stats.shrinkage import Posterior
 from omicsieve.study.comparison import Comparison
 from omicsieve.study.lists import MethodResult
@@ -15,14 +14,11 @@ _MOST_STAND_INS = 10
 _FEWEST_PER_CLASS = 3
 
 
-def _errors(table: pd.DataFrame) -> pd.Series:
-    return (table["ci_high"] - table["ci_low"]) / (2 * ndtri(1 - ALPHA / 2))
-
-
 def effect_posterior(marginal: pd.DataFrame) -> Posterior:
     """An effect within clouds is judged by its own p-value, not by the one across them."""
     p_values = marginal["within_p_value"].fillna(marginal["p_value"])
-    return Posterior.fit(p_values.to_numpy(), (marginal["effect"] / _errors(marginal)).to_numpy())
+    t = marginal["effect"] / standard_errors(marginal)
+    return Posterior.fit(p_values.to_numpy(), t.to_numpy())
 
 
 def shortlist_table(
@@ -37,7 +33,7 @@ def shortlist_table(
     p_values, ranking = marginal.sort_index()["p_value"].to_numpy(), marginal.index.to_numpy()
     listed, q_values = focused_list(comparison.adjusted, p_values, ranking, size, fdr)
     table, posterior = marginal.loc[listed], posterior.take(listed)
-    low, high = posterior.interval(table["effect"].to_numpy(), _errors(table).to_numpy())
+    low, high = posterior.interval(table["effect"].to_numpy(), standard_errors(table).to_numpy())
     module_of = modules.explode("features").set_index("features")["module"]
     return table.assign(
         rank=np.arange(1, len(table) + 1),

@@ -12,6 +12,7 @@ from omicsieve.data.preprocess.matrices import (
     row_medians,
     row_quantiles,
 )
+from omicsieve.stats.adjust import spaced
 
 # Depth cannot be told from signal in a handful of features.
 FEWEST_FOR_DEPTH = 30
@@ -92,7 +93,7 @@ def _damping(shares: np.ndarray) -> np.ndarray:
 
 
 def _some_rows(values: Matrix) -> np.ndarray:
-    rows = values[:: -(-values.shape[0] // _MOST_ROWS)]
+    rows = values[spaced(values.shape[0], _MOST_ROWS)]
     return rows if isinstance(rows, np.ndarray) else dense(rows)
 
 
