@@ -32,6 +32,10 @@ def prediction(results: StudyResults) -> Answer:
     return Answer(_QUESTION, verdict, details, _SECTION, tone)
 
 
+def performance_sentence(results: StudyResults) -> str:
+    return f"{prediction(results).verdict}."
+
+
 def _comparison(found: Performance) -> str:
     names = {"random_panel": "a random panel", COVARIATES: "the covariates alone"}
     if not found.get(WHOLE_PROFILE):

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from omicsieve.core.files import read_json
+from omicsieve.report.glossary import Glossary
 from omicsieve.study.results import Results
 from omicsieve.study.summary import MethodSummary, StudySummary
 from omicsieve.study.tables import read_format_1
@@ -41,6 +42,10 @@ class StudyResults:
     @cached_property
     def provenance(self) -> dict[str, Any]:
         return json.loads((self.folder / "provenance.json").read_bytes())
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        return Glossary(self.summary.cohort, self.table("marginal"))
 
     @property
     def main(self) -> MethodSummary:

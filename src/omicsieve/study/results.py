@@ -1,6 +1,6 @@
 """A finished study, and its files."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,6 +27,7 @@ class Results:
     """What each method leaves for its own pictures."""
     summary: StudySummary
     provenance: Provenance
+    feature_values: Arrays = field(default_factory=dict)
 
     def save(self, folder: Path) -> None:
         for name, table in self.tables.items():
@@ -37,5 +38,6 @@ class Results:
         self.panel.save(folder / "panel.json")
         self.whole_profile.save(folder / "whole_profile.json")
         write_parquet(self.panel_values, folder / "panel_values.parquet")
+        write_arrays(self.feature_values, folder / "feature_values.npz")
         write_json(self.provenance, folder / "provenance.json")
         write_json(self.summary, folder / "summary.json")

@@ -1,0 +1,250 @@
+"""The one name, meaning and number format of each quantity, for page, workbook and terminal."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from omicsieve.report.number_formats import (
+    chance,
+    p_value,
+    q_value,
+    share,
+    three_digits,
+    two_decimals,
+    whole,
+)
+from omicsieve.report.wording import class_name, independent_noun, metric_name
+from omicsieve.study.summary import CohortSummary
+
+
+class Term(NamedTuple):
+    name: str
+    meaning: str
+    format: Callable[[Any], str] = str
+
+    def text(self, value: Any) -> str:
+        return "" if pd.isna(value) else self.format(value)
+
+    def texts(self, values: Iterable[Any]) -> list[str]:
+        return list(map(self.text, values))
+
+
+def _yes_or_no(flag: bool) -> str:
+    return "yes" if flag else "no"
+
+
+def _bounds(prefix: str, of: str, format: Callable[[float], str]) -> dict[str, Term]:
+    return {
+        f"{prefix}_{end}": Term(
+            f"95% {end}", f"The {side} end of the 95% interval of {of}.", format
+        )
+        for end, side in (("low", "lower"), ("high", "upper"))
+    }
+
+
+def _q_value(name: str, passing: str) -> Term:
+    return Term(name, f"The smallest false discovery rate at which {passing}.", q_value)
+
+
+# By stored column, or by "table.column" where a column means something else in one table.
+_TERMS = {
+    "feature": Term("Feature", "The feature, as the input names it."),
+    "symbol": Term("Name", "Its gene symbol or readable name, where one is known."),
+    "rank": Term("Rank", "Its place on the shortlist, by p-value.", whole),
+    "direction": Term("Direction", "Which way it goes with the outcome."),
+    "contrast": Term("Comparison", "What the effect compares."),
+    "evidence": Term(
+        "Evidence",
+        "“associated” means linked to the outcome, and “needed” that it also adds to all other "
+        "features together.",
+    ),
+    "replication_chance": Term(
+        "Chance to replicate",
+        "The chance of the same direction and p < 0.05 in a new cohort of this size and kind.",
+        chance,
+    ),
+    "stand_ins": Term(
+        "Stand-ins", "Features that follow it closely, and could be measured instead."
+    ),
+    "needs_outliers": Term(
+        "Rests on outliers", "It fails without the outlying samples.", _yes_or_no
+    ),
+    "explained_by": Term("May only follow", "A column of the sample sheet that could explain it."),
+    "from_prior": Term(
+        "From a prior",
+        "The data give no finite hazard ratio, so its size comes from a prior: do not quote it.",
+        _yes_or_no,
+    ),
+    "test": Term("Test", "The test that ran."),
+    "statistic": Term("Statistic", "The partial correlation, on the scale of z.", three_digits),
+    "p_value": Term("p-value", "The p-value, before any allowance for the many tests.", p_value),
+    "within_p_value": Term("p-value within clouds", "The same within clouds of samples.", p_value),
+    "q_value": _q_value("q-value", "it passes"),
+    "marginal.q_value": _q_value("q-value alone", "the feature passes when tested alone"),
+    "shortlist.q_value": _q_value("Shortlist q-value", "the shortlist holds the feature"),
+    "selection.q_value": _q_value("Selection q-value", "the method selects it; 1 if none does"),
+    "groups.q_value": _q_value("Group q-value", "the group is selected"),
+    "modules.q_value": _q_value("Module q-value", "the module passes"),
+    "enrichment.q_value": _q_value("Set q-value", "the gene set passes"),
+    "cox.q_value": _q_value("Cox q-value", "the feature passes in a Cox model of its own"),
+    "guarantee": Term("Guarantee", "What the list promises about its false discoveries."),
+    "method": Term("Method", "The method, or the model or control that was measured."),
+    "selected": Term(
+        "Selected", "Whether the method lists it. This is not the shortlist.", _yes_or_no
+    ),
+    "score": Term("Score", "The method's measure of importance.", three_digits),
+    "frequency": Term("Frequency", "The share of splits in which the method selects it.", share),
+    "group": Term("Group", "Its group of correlated features."),
+    "group_frequency": Term("Group frequency", "The same for it or any near copy.", share),
+    "resolution": Term("Resolution", "How closely members correlate; “combined” is the list."),
+    "features": Term("Members", "The features that it holds, or that lead a gene set."),
+    "lead_feature": Term("Lead", "The member that stands for it best."),
+    "lead_symbol": Term("Lead's name", "The lead's gene symbol or readable name."),
+    "lead_guarantee": Term("Lead's guarantee", "What the choice of the lead promises."),
+    "module": Term("Module", "A set of features that rise and fall together."),
+    "name": Term("Resembles", "The gene set that the module overlaps most."),
+    "share": Term("Share", "Its part of what all modules explain of the outcome.", share),
+    "hazard_ratio": Term("Hazard ratio", "Per standard deviation of the feature.", two_decimals),
+    "descriptive": Term("Descriptive", "It was tested on the samples that chose it.", _yes_or_no),
+    "analysis": Term("Analysis", "Along the ranking of all features, or within a method's list."),
+    "library": Term("Library", "The collection that the gene set is from."),
+    "gene_set": Term("Gene set", "The gene set's name."),
+    "set_size": Term("Size", "How many of the set's features were tested.", whole),
+    "overlap": Term("Overlap", "How many of them lead the ranking, or are in the list.", whole),
+    "enrichment.effect": Term(
+        "Effect",
+        "Along the ranking, the set's shift in z. In a list, its overlap over that expected.",
+        two_decimals,
+    ),
+    "scenario": Term("Scenario", "The kind of outcome that was simulated on this matrix."),
+    "runs": Term("Runs", "How many outcomes were simulated.", whole),
+    "fdr": Term("False discovery rate", "The mean share of a list that was false.", share),
+    "fdr_standard_error": Term("Standard error", "That of the false discovery rate.", share),
+    "lists": Term("Runs with a list", "How many runs selected anything.", whole),
+    "false_share": Term("False share of those", "The false share in those runs alone.", share),
+    "power": Term("Power", "The share of the true features that was found.", share),
+    "verdict": Term("Verdict", "Whether the false discovery rate held on this matrix."),
+    "sample": Term("Sample", "The sample, as the input names it."),
+    "outcome": Term("Outcome", "The sample's class, value or event."),
+    "cloud": Term("Cloud", "The separate cloud of samples, such as a hidden batch, that it is in."),
+    "position": Term("Position", "Its place along the main split between clouds.", two_decimals),
+    "distance": Term(
+        "Distance", "Times as far as usual from the others of its kind.", two_decimals
+    ),
+    "outlier": Term("Outlier", "Whether it lies far from the rest.", _yes_or_no),
+}
+_DIFFERENCES = {
+    "as_is": ("Difference", "in the matrix's own units: a log2 fold change, if those are log2"),
+    "methylation": ("Difference in M-value", "in M-values, the log2 odds of methylation"),
+}
+
+
+class Glossary:
+    """`change` is the effect in the unit that readers see. `with_changes` adds its columns."""
+
+    def __init__(self, cohort: CohortSummary, marginal: pd.DataFrame) -> None:
+        self.cohort, self.metric = cohort, metric_name(cohort)
+        self.is_ratio = cohort.outcome == "survival"
+        self.has_differences = bool(marginal["difference"].notna().any())
+        self.sides = ("the rest", "its class")
+        if cohort.outcome == "binary":
+            control, case = map(class_name, cohort.classes)
+            self.sides = (control, case)
+        self._terms = _TERMS | self._effect_terms() | self._class_terms()
+
+    def term(self, column: str, table: str = "") -> Term:
+        """Raises KeyError for a column that has no entry."""
+        return self._terms.get(f"{table}.{column}") or self._terms[column]
+
+    def with_changes(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Add `change` and `expected`, with `_low` and `_high` where the table has intervals."""
+        sources = {
+            "change": "effect",
+            "change_low": "ci_low",
+            "change_high": "ci_high",
+            "expected": "shrunk_effect",
+            "expected_low": "shrunk_low",
+            "expected_high": "shrunk_high",
+        }
+        sizes = pd.DataFrame({new: table[old] for new, old in sources.items() if old in table})
+        if self.is_ratio:
+            sizes = np.exp(sizes)
+        elif self.has_differences and "difference" in table:
+            sizes["expected"] *= table["difference"] / table["effect"]
+            sizes[["change", "change_low", "change_high"]] = table.filter(regex="^difference")
+        elif self.has_differences:
+            sizes = sizes.mul(table["shrunk_difference"] / table["shrunk_effect"], axis=0)
+            # With gaps, the observed values may go against the effect, which counts the gaps too.
+            sizes[["expected_low", "expected_high"]] = np.sort(sizes.filter(like="expected_"))
+        return table.assign(**sizes)
+
+    def with_intervals(self, table: pd.DataFrame, column: str) -> list[str]:
+        """Write `change` or `expected` as "0.67 (0.57 to 0.79)"."""
+        parts = (self.term(column).texts(table[column + end]) for end in ("", "_low", "_high"))
+        return [f"{a} ({b} to {c})" if b and c else a for a, b, c in zip(*parts, strict=True)]
+
+    @property
+    def directions(self) -> tuple[str, str]:
+        """Say what a positive and a negative effect mean."""
+        return {
+            "survival": ("Higher risk if high", "Lower risk if high"),
+            "continuous": ("Rises with outcome", "Falls with outcome"),
+        }.get(self.cohort.outcome, (f"Higher in {self.sides[1]}", f"Lower in {self.sides[1]}"))
+
+    def direction_words(self, table: pd.DataFrame) -> pd.Series:
+        """Put each row's `effect` and `contrast` in words. Without an effect, there are none."""
+        higher, lower = self.directions
+        if self.cohort.outcome == "multiclass":
+            classes = table["contrast"].fillna("").astype(str).str.removesuffix(" vs rest")
+            names = classes.map(class_name).astype(object)
+            higher, lower = "Higher in " + names, "Lower in " + names
+        words = pd.Series("", table.index, dtype=object)
+        return words.mask(table["effect"] > 0, higher).mask(table["effect"] <= 0, lower)
+
+    def _effect_terms(self) -> dict[str, Term]:
+        compared = f"The mean in {self.sides[1]} minus that in {self.sides[0]}"
+        effect = {
+            "survival": "The log hazard ratio per standard deviation of the feature.",
+            "continuous": "The feature's change per standard deviation of the outcome, in its own.",
+        }.get(self.cohort.outcome, f"{compared}, in standard deviations.")
+        name, unit = _DIFFERENCES.get(
+            self.cohort.scale or "", ("log2 fold change", "in log2 units")
+        )
+        style = three_digits if self.cohort.scale == "as_is" else two_decimals
+        difference = Term(name, f"{compared}, {unit}.", style)
+        standardised = Term("Standardised effect", effect, two_decimals)
+        change = difference if self.has_differences else standardised
+        if self.is_ratio:
+            meaning = "The risk is multiplied by this for each standard deviation of the feature."
+            change = Term("Hazard ratio", meaning, two_decimals)
+        shrunk = "to expect in new samples: less, as the best features are partly lucky."
+        noun = independent_noun(self.cohort)
+        return {
+            "change": change,
+            **_bounds("change", "the observed size", change.format),
+            "expected": Term("Expected", f"The size {shrunk}", change.format),
+            **_bounds("expected", "the size to expect", change.format),
+            "effect": standardised,
+            **_bounds("ci", "the value before it", two_decimals),
+            "shrunk_effect": Term("Expected effect", f"The effect {shrunk}", two_decimals),
+            **_bounds("shrunk", "the effect to expect", two_decimals),
+            "difference": difference,
+            **_bounds("difference", "the difference", style),
+            "shrunk_difference": Term("Expected", f"The difference {shrunk}", style),
+            "samples_needed": Term(
+                f"{noun.capitalize()}s needed",
+                f"How many {noun}s give a validation study 80% power for the feature.",
+                whole,
+            ),
+        }
+
+    def _class_terms(self) -> dict[str, Term]:
+        terms = {}
+        for side, name in zip(("rest", "class"), self.sides, strict=True):
+            mean = f"The mean of the observed values in {name}."
+            seen = f"The share of samples in {name} in which the feature is seen."
+            terms[f"{side}_mean"] = Term(f"Mean in {name}", mean, three_digits)
+            terms[f"{side}_detected"] = Term(f"Detected in {name}", seen, share)
+        return terms

@@ -1,0 +1,101 @@
+"""A study's answer in plain text. It needs only the tests of single features."""
+
+import pandas as pd
+
+from omicsieve.core.terms import A_SPLIT, NAME_ORDER
+from omicsieve.report.feature_names import feature_labels
+from omicsieve.report.glossary import Glossary
+from omicsieve.report.number_formats import chance
+from omicsieve.report.wording import class_name, joined, percent
+from omicsieve.study.summary import CohortSummary
+
+_MANY_DOUBTED = 0.25
+
+
+def result_sentence(
+    shortlist: pd.DataFrame, marginal: pd.DataFrame, cohort: CohortSummary, fdr: float
+) -> str:
+    n_listed, n_hits = len(shortlist), int((marginal["q_value"] <= fdr).sum())
+    tested = f"{len(marginal):,} feature{'s' * (len(marginal) != 1)}"
+    if not n_hits:
+        return f"Of {tested}, none {_link(cohort, plural=False)} beyond chance."
+    found = f"{n_hits:,} of {tested} {_link(cohort, plural=n_hits > 1)}"
+    if not n_listed:
+        return f"{found}, but too weakly for a shortlist."
+    if n_listed == n_hits:
+        return f"{found}."
+    return f"{found}; {n_listed:,} make{'s' * (n_listed == 1)} the shortlist."
+
+
+def _link(cohort: CohortSummary, plural: bool) -> str:
+    ending = "" if plural else "s"
+    if cohort.outcome == "binary":
+        return f"differ{ending} between {joined(map(class_name, reversed(cohort.classes)))}"
+    if cohort.outcome == "multiclass":
+        return f"differ{ending} among the {len(cohort.classes)} classes"
+    outcome = "survival" if cohort.outcome == "survival" else "the outcome"
+    return f"{'are' if plural else 'is'} associated with {outcome}"
+
+
+def shortlist_rows(
+    shortlist: pd.DataFrame, marginal: pd.DataFrame, cohort: CohortSummary
+) -> pd.DataFrame:
+    """Return the shortlist as text, under the names that readers see."""
+    glossary, labels = Glossary(cohort, marginal), feature_labels(marginal)
+    table = glossary.with_changes(shortlist)
+    columns = {
+        "feature": [labels.get(feature, feature) for feature in table["feature"]],
+        "direction": list(glossary.direction_words(table)),
+        "change": glossary.term("change").texts(table["change"]),
+        "expected": glossary.with_intervals(table, "expected"),
+        "evidence": [_evidence(row) for _, row in table.iterrows()],
+        "q_value": glossary.term("q_value").texts(table["q_value"]),
+        "replication_chance": glossary.term("replication_chance").texts(
+            table["replication_chance"]
+        ),
+    }
+    return pd.DataFrame({glossary.term(key, "shortlist").name: own for key, own in columns.items()})
+
+
+def _evidence(row: pd.Series) -> str:
+    doubts = {
+        "rests on outliers": row["needs_outliers"],
+        f"may only follow {_rival(row['explained_by'])}": row["explained_by"],
+        "size from a prior": row["from_prior"],
+    }
+    return "; ".join([row["evidence"], *(doubt for doubt, applies in doubts.items() if applies)])
+
+
+def _rival(column: str) -> str:
+    return column if column in (NAME_ORDER, A_SPLIT) else f"“{column}”"
+
+
+def trust_sentence(shortlist: pd.DataFrame, fdr: float) -> str:
+    """Say how far to trust the shortlist. An empty one has no such sentence."""
+    if shortlist.empty:
+        return ""
+    if is_doubted(shortlist):
+        return f"Take care: {joined(doubts(shortlist))}."
+    n_listed, expected = len(shortlist), shortlist["replication_chance"].sum()
+    if n_listed == 1:
+        hold = f"Its chance to replicate in a similar cohort is {chance(expected)}"
+    else:
+        some = f"About {expected:.0f} of the {n_listed}"
+        some = "All or nearly all" if round(expected) == n_listed else some
+        hold = f"{some} should replicate in a similar cohort"
+    return f"{hold}, and on average at most {percent(fdr)} of such a list is false."
+
+
+def is_doubted(shortlist: pd.DataFrame) -> bool:
+    """The chances to replicate know nothing of these doubts, so many of them void the chances."""
+    return (shortlist["needs_outliers"] | (shortlist["explained_by"] != "")).mean() >= _MANY_DOUBTED
+
+
+def doubts(shortlist: pd.DataFrame) -> list[str]:
+    found, explained = [], shortlist.loc[shortlist["explained_by"] != "", "explained_by"]
+    if len(explained):
+        rivals = joined(map(_rival, explained.unique()), 2)
+        found.append(f"{len(explained)} of {len(shortlist)} may only follow {rivals}")
+    if n_fragile := shortlist["needs_outliers"].sum():
+        found.append(f"{n_fragile} of {len(shortlist)} would be lost without the outlying samples")
+    return found

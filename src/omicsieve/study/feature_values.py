@@ -1,0 +1,130 @@
+"""Each feature's values in brief, for its view in the report.
+
+Every feature gets a profile of fixed size. The leading ones also keep their single samples.
+"""
+
+import numpy as np
+import pandas as pd
+
+from omicsieve.core.outcome import Outcome
+from omicsieve.core.seeds import child_rng
+from omicsieve.data.cohort.subjects import as_cells
+from omicsieve.select.dataset import Prepared
+from omicsieve.stats.adjust import column_blocks
+from omicsieve.study.records import Arrays, Tables
+
+QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+_THIRDS = ("Lowest third", "Middle third", "Highest third")
+_TIME_STEPS = 10
+_MOST_DOTS = 600
+_MOST_VALUES = 400_000
+_FEWEST_DETAILED = 50
+
+
+def feature_values(prepared: Prepared, tables: Tables, panel: np.ndarray) -> Arrays:
+    """Return `profiles` for all `features`, and `values` for those at the positions `detailed`."""
+    leading = _leading(prepared.features, tables, panel)
+    if prepared.units.outcome.type == "survival":
+        found = _survival(prepared.unit_x, prepared.units.outcome, leading)
+    else:
+        # These are the rows that the tests compare, so the boxes agree with the class means.
+        cells = as_cells(prepared.train, prepared.unseeded().units)
+        values = cells.means(prepared.preprocessor.observed(prepared.train.values))
+        found = _spread(values.astype(np.float32, copy=False), cells.outcome, leading)
+    return {"features": prepared.features.astype(str), **found}
+
+
+def _leading(features: np.ndarray, tables: Tables, panel: np.ndarray) -> np.ndarray:
+    """Order the features' positions: those that the report names, and then by p-value."""
+    shortlist, selection = tables["shortlist"], tables["selection"]
+    names = [
+        *shortlist["feature"],
+        *panel[:_FEWEST_DETAILED],
+        *shortlist["stand_ins"].explode().dropna(),
+        *tables["modules"]["lead_feature"],
+        *selection.loc[selection["selected"], "feature"],
+        *tables["marginal"]["feature"],
+    ]
+    return pd.Index(features).get_indexer(list(dict.fromkeys(names)))
+
+
+def _detailed(leading: np.ndarray, n_rows: int) -> np.ndarray:
+    return leading[: max(_FEWEST_DETAILED, _MOST_VALUES // n_rows)]
+
+
+def _spread(values: np.ndarray, outcome: Outcome, leading: np.ndarray) -> Arrays:
+    """A profile holds the quantiles in each class, or in each third of a continuous outcome."""
+    codes, labels = outcome.values, outcome.labels
+    if not outcome.has_classes:
+        codes, labels = np.searchsorted(np.quantile(codes, [1 / 3, 2 / 3]), codes), _THIRDS
+    present, sizes = np.unique(codes, return_counts=True)
+    rows = np.sort(child_rng(0).permutation(len(values))[:_MOST_DOTS])
+    detailed = _detailed(leading, len(rows))
+    return {
+        "groups": np.array(labels)[present],
+        "sizes": sizes,
+        "profiles": np.stack([_quantiles(values[codes == code]) for code in present], axis=1),
+        "outcomes": outcome.values[rows],
+        "detailed": detailed,
+        "values": values[np.ix_(rows, detailed)].T,
+    }
+
+
+def _quantiles(values: np.ndarray) -> np.ndarray:
+    """Leave out the gaps. np.nanquantile would loop over the features in Python."""
+    ordered, n_seen = np.sort(values, axis=0), np.sum(~np.isnan(values), axis=0)
+    places = np.outer(QUANTILES, np.maximum(n_seen - 1, 0))
+    below, above = (
+        np.take_along_axis(ordered, rounded(places).astype(int), axis=0)
+        for rounded in (np.floor, np.ceil)
+    )
+    return (below + (above - below) * (places % 1)).T.astype(np.float32)
+
+
+def _survival(x: np.ndarray, outcome: Outcome, leading: np.ndarray) -> Arrays:
+    """A profile holds the survival and the number at risk, below and above the median."""
+    assert outcome.events is not None
+    # At a tied time, events come before censoring.
+    order = np.lexsort((~outcome.events, outcome.values))
+    times, events = outcome.values[order], outcome.events[order]
+    is_high = np.hstack([_above_median(x[:, block]) for block in column_blocks(x)])[order]
+    grid = _round_times(times[-1])
+    profiles = [
+        np.stack([_curves(side, times, events, grid) for side in (~part, part)], axis=1)
+        for part in (is_high[:, block] for block in column_blocks(x))
+    ]
+    detailed = _detailed(leading, len(times))
+    return {
+        "grid": grid,
+        "profiles": np.concatenate(profiles),
+        "outcomes": times,
+        "events": events,
+        "detailed": detailed,
+        "values": is_high[:, detailed].T,
+    }
+
+
+def _above_median(x: np.ndarray) -> np.ndarray:
+    """Split as `kaplan_meier_table` does: values at the median join the smaller side."""
+    median = np.median(x, axis=0)
+    above, at_least = x > median, x >= median
+    is_more_even = np.abs(at_least.mean(axis=0) - 0.5) < np.abs(above.mean(axis=0) - 0.5)
+    return np.where(is_more_even, at_least, above)
+
+
+def _round_times(end: float) -> np.ndarray:
+    least = (end or 1) / (_TIME_STEPS + 1)
+    steps = np.array([1, 2, 2.5, 5, 10]) * 10 ** np.floor(np.log10(least))
+    step = steps[steps > least][0]
+    return step * np.arange(end // step + 1)
+
+
+def _curves(
+    is_member: np.ndarray, times: np.ndarray, events: np.ndarray, grid: np.ndarray
+) -> np.ndarray:
+    """Return Kaplan-Meier estimates and numbers at risk, as features by those two by `grid`."""
+    at_risk = np.cumsum(is_member[::-1], axis=0)[::-1]
+    survival = np.cumprod(1 - (is_member & events[:, None]) / np.maximum(at_risk, 1), axis=0)
+    n_passed = np.searchsorted(times, grid, side="right")
+    reached = np.where(n_passed[:, None] > 0, survival[n_passed - 1], 1)
+    return np.stack([reached.T, at_risk[np.searchsorted(times, grid)].T], axis=1).astype(np.float32)
