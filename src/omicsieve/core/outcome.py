@@ -22,6 +22,8 @@ class Outcome:
     values: np.ndarray
     events: np.ndarray | None = None
     labels: tuple[str, ...] = ()
+    cohorts: np.ndarray | None = None
+    """Each row's cohort as a code, where outcomes may only be compared within one."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -32,7 +34,13 @@ class Outcome:
 
     def take(self, rows: np.ndarray) -> Self:
         events = None if self.events is None else self.events[rows]
-        return replace(self, values=self.values[rows], events=events)
+        cohorts = None if self.cohorts is None else self.cohorts[rows]
+        return replace(self, values=self.values[rows], events=events, cohorts=cohorts)
+
+    def cohort_rows(self) -> list[np.ndarray]:
+        if self.cohorts is None:
+            return [np.arange(len(self))]
+        return [np.flatnonzero(self.cohorts == code) for code in np.unique(self.cohorts)]
 
     def class_counts(self) -> dict[str, int]:
         """Count the classes, or the events and censored times. Empty for a continuous outcome."""
@@ -49,7 +57,10 @@ class Outcome:
     def responses(self) -> np.ndarray:
         """Return numeric columns to regress on: indicators, values or martingale residuals."""
         if self.events is not None:
-            return _martingale_residuals(self.values, self.events)[:, None]
+            residuals = np.empty((len(self), 1))
+            for rows in self.cohort_rows():
+                residuals[rows, 0] = _martingale_residuals(self.values[rows], self.events[rows])
+            return residuals
         if self.type == "multiclass":
             return np.eye(len(self.labels))[self.values]
         return self.values.astype(np.float64)[:, None]

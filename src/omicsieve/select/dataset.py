@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -32,6 +32,9 @@ class Dataset:
     """Positions of features, best first, by a screen on another cohort."""
     network: csr_array | None = None
 
+    def __post_init__(self) -> None:
+        assert self.cohort.sources is None, "several cohorts must not be stacked as one"
+
     @cached_property
     def scale(self) -> Scale:
         scale, layer = self.settings.preprocess.scale, self.cohort.layer
@@ -48,6 +51,10 @@ class Dataset:
     @cached_property
     def design(self) -> Design:
         return choose_design(self.cohort)
+
+    def numbers(self, asked: range) -> range:
+        """Return the repetitions to run for those asked for."""
+        return asked
 
     def whole(self) -> "Prepared":
         return self._prepare(self.cohort, None, child_seed(self.settings.seed, "final"))
@@ -80,6 +87,23 @@ def _only(scales: list[Scale]) -> Scale:
     )
 
 
+class Member(NamedTuple):
+    """One cohort of a training set, and where its rows and kept features lie in it."""
+
+    name: str
+    rows: np.ndarray
+    columns: np.ndarray
+    prepared: "Prepared"
+
+    def moved(self, values: np.ndarray, target: Preprocessor) -> np.ndarray:
+        """Give transformed values the mean and spread that they have in the training set."""
+        own = self.prepared.preprocessor
+        if own is target:
+            return values
+        stretch = target.sd[self.columns] / own.sd
+        return (target.mean[self.columns] + (values - own.mean) * stretch).astype(values.dtype)
+
+
 @dataclass(frozen=True, eq=False)
 class Prepared:
     """Training rows with their fitted preprocessing. Positions index `features`."""
@@ -100,6 +124,16 @@ class Prepared:
     def symbols(self) -> np.ndarray:
         return self.train.symbols[self.preprocessor.kept]
 
+    @property
+    def members(self) -> tuple[Member, ...]:
+        rows, columns = np.arange(len(self.train.samples)), np.arange(len(self.preprocessor.kept))
+        return (Member("", rows, columns, self),)
+
+    @cached_property
+    def n_cohorts(self) -> np.ndarray:
+        """How many members have each feature."""
+        return np.bincount(np.concatenate([one.columns for one in self.members]))
+
     @cached_property
     def x(self) -> np.ndarray:
         """Training samples by features, standardised."""
@@ -117,8 +151,13 @@ class Prepared:
         return self.units.combine(self.x)
 
     @cached_property
+    def declared_columns(self) -> np.ndarray:
+        """What the config tells tests and selection to allow for, as numbers."""
+        return self.coder.transform(self.train.covariates)
+
+    @cached_property
     def unit_covariates(self) -> np.ndarray:
-        return full_rank(self.units.combine(self.coder.transform(self.train.covariates)))
+        return full_rank(self.units.combine(self.declared_columns))
 
     @cached_property
     def clouds(self) -> Clouds:
@@ -154,8 +193,13 @@ class Prepared:
         return np.searchsorted(kept, np.sort(best))
 
     @cached_property
+    def untested(self) -> np.ndarray:
+        """The features that selection leaves out."""
+        return self.reference_taxa
+
+    @cached_property
     def reference_taxa(self) -> np.ndarray:
-        """The candidate left untested, since each share of a whole is null given all the others.
+        """The taxon left out of selection, as each share of a whole is null given the others.
 
         It is the steadiest of the taxa that make up most of the reference: the least likely marker.
         """
@@ -179,7 +223,7 @@ class Prepared:
             self.unit_x,
             covariates,
             child_seed(self.seed, "model"),
-            np.setdiff1d(self.candidates, self.reference_taxa),
+            np.setdiff1d(self.candidates, self.untested),
             None if network is None else network[kept][:, kept],
         )
 

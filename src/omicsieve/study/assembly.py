@@ -41,7 +41,7 @@ def assemble(
     name: str, study: Study, inputs: Inputs, found: Findings, provenance: Provenance
 ) -> Results:
     prepared = inputs.dataset(study.fit_settings(provenance.seed)).whole()
-    methods = found.methods
+    methods, repetitions = found.methods, len(prepared.dataset.numbers(range(study.repetitions)))
     evaluation = _in_order(found.scores)
     prediction = predicted(study, prepared, inputs.validation, evaluation, found.held_out)
     panel = prediction.panel
@@ -50,7 +50,7 @@ def assemble(
     check = group_check(found.group_calibration, study.fdr)
     tables = tested | {
         "shortlist": with_evidence(tested["shortlist"], prepared.features, methods),
-        "selection": joined(one.table(features, study.repetitions) for one in methods),
+        "selection": joined(one.table(features, repetitions) for one in methods),
         "groups": _groups(found.groups, study.fdr, check),
         "evaluation": evaluation,
         "calibration": joined([*(one.calibration for one in methods), found.group_calibration]),
@@ -64,7 +64,7 @@ def assemble(
     summary = StudySummary(
         study=name,
         fdr=study.fdr,
-        repetitions=study.repetitions,
+        repetitions=repetitions,
         shortlist_size=study.shortlist_size,
         cohort=inputs.summary,
         effect_unit=effect_unit(prepared.units.outcome, prepared.units.design == "contrasts"),

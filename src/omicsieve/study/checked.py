@@ -1,12 +1,13 @@
 """A study's inputs once they are read, and the training sets that they make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.select.dataset import Dataset
+from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
 from omicsieve.study.records import GeneSets, Ranking
 from omicsieve.study.summary import CohortSummary
@@ -20,7 +21,7 @@ class Inputs:
     summary: CohortSummary
     gene_sets: GeneSets
     ranking: Ranking | None = None
-    validation: Cohort | None = None
+    validation: dict[str, Cohort] = field(default_factory=dict)
     network: csr_array | None = None
 
     def dataset(self, fit: FitSettings) -> Dataset:
@@ -28,7 +29,11 @@ class Inputs:
 
 
 def dataset_of(
-    cohort: Cohort, fit: FitSettings, ranking: Ranking | None, network: csr_array | None
+    cohort: Cohort,
+    fit: FitSettings,
+    ranking: Ranking | None = None,
+    network: csr_array | None = None,
 ) -> Dataset:
     order = None if ranking is None else np.searchsorted(cohort.features, ranking.features)
-    return Dataset(cohort, fit, order, network)
+    kind = Dataset if cohort.sources is None else Cohorts
+    return kind(cohort, fit, order, network)

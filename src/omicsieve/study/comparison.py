@@ -27,9 +27,8 @@ class Comparison:
 
     @cached_property
     def declared(self) -> np.ndarray:
-        """The study's covariates, with a row for each cell."""
-        sheet = self.prepared.train.covariates
-        return full_rank(self.cells.means(self.prepared.coder.transform(sheet)))
+        """The study's covariates and cohorts, with a row for each cell."""
+        return full_rank(self.cells.means(self.prepared.declared_columns))
 
     @cached_property
     def _clouds(self) -> np.ndarray:

@@ -12,7 +12,7 @@ def read_inputs(study: Study, cohort: Cohort) -> tuple[Inputs, list[str]]:
     summary = describe_cohort(cohort, study, study.preprocess)
     sets = read_study_gene_sets(study.gene_sets, cohort, study.genes)
     notes = list(sets.notes)
-    network = ranking = validation = None
+    network = ranking = None
     if study.network:
         network, network_notes = read_study_network(study.network, cohort, study.genes)
         notes += network_notes
@@ -20,7 +20,9 @@ def read_inputs(study: Study, cohort: Cohort) -> tuple[Inputs, list[str]]:
         screen = study.screen
         ranking = rank_on_other_cohort(study.screen.cohort, screen.method, cohort, study.genes)
         notes += ranking.notes
-    if study.validation:
-        validation = read_validation_cohort(study.validation, cohort, study.genes)
-        notes += validation.notes
+    validation = {
+        name: read_validation_cohort(one, cohort, study.genes)
+        for name, one in study.validation_cohorts.items()
+    }
+    notes += [note for one in validation.values() for note in one.notes]
     return Inputs(cohort, summary, sets, ranking, validation, network), notes

@@ -56,7 +56,7 @@ def _run_method(
     device = choice.device(device)
     lists = runs = pd.DataFrame()
     final, arrays = final_list(prepared, choice, device)
-    if numbers := range(study.repetitions):
+    if numbers := prepared.dataset.numbers(range(study.repetitions)):
         lists = select_repetitions(choice.method(), prepared.dataset, numbers, device)
     if study.calibrate:
         runs = calibration_runs(prepared, choice, study.fdr, device)
@@ -66,7 +66,7 @@ def _run_method(
 def _scores(
     study: Study, dataset: Dataset, methods: list[MethodResult], device: Device
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    if not (numbers := range(study.repetitions)):
+    if not (numbers := dataset.numbers(range(study.repetitions))):
         return pd.DataFrame(), pd.DataFrame()
     controls, held_out = panel_scores(dataset, study.panel_scoring(), numbers, device)
     of_lists = (

@@ -17,10 +17,12 @@ from omicsieve.select.settings import FitSettings
 from omicsieve.stats.screening.registry import find_screen, require_screen
 from omicsieve.study.prediction_records import ListScoring, PanelScoring
 
-Methods = Annotated[
-    tuple[MethodChoice, ...],
-    BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given]),
-]
+
+def _listed(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+Methods = Annotated[tuple[MethodChoice, ...], BeforeValidator(_listed)]
 
 
 class Screen(Settings):
@@ -36,6 +38,19 @@ class Screen(Settings):
     def _is_known(cls, method: str) -> str:
         find_screen(method)
         return method
+
+
+class ValidationCohort(CohortInput):
+    name: str | None = Field(
+        default=None, min_length=1, description="What results call it. By default, its matrix."
+    )
+
+    @property
+    def title(self) -> str:
+        source = self.matrix[0]
+        if isinstance(source, InputFile):
+            return self.name or source.object or source.sheet or source.path.name
+        return self.name or source.title
 
 
 class Study(CohortInput):
@@ -77,8 +92,8 @@ class Study(CohortInput):
     prediction: Prediction = Field(
         default=Prediction(), description="The sensitivity, prevalence or times to report for."
     )
-    validation: CohortInput | None = Field(
-        default=None, description="A cohort to test the panel on."
+    validation: tuple[ValidationCohort, ...] = Field(
+        default=(), description="A cohort, or a list of them, to test the shortlist and panel on."
     )
     gene_sets: Sources = Field(default=(), description="GMT files or downloads, for enrichment.")
     network: Sources = Field(default=(), description="An edge list or a download, for `gedfn`.")
@@ -90,8 +105,10 @@ class Study(CohortInput):
         if not isinstance(given, dict) or "outcome" not in given:
             return given
         given, outcome = dict(given), {"outcome": given["outcome"]}
-        if isinstance(given.get("validation"), dict):
-            given["validation"] = outcome | given["validation"]
+        given["validation"] = [
+            outcome | one if isinstance(one, dict) else one
+            for one in _listed(given.get("validation") or [])
+        ]
         if isinstance(screen := given.get("screen"), dict) and isinstance(
             screen.get("cohort"), dict
         ):
@@ -114,12 +131,24 @@ class Study(CohortInput):
         if self.screen:
             require_screen(self.screen.method, self.outcome_type)
             require_screen(self.screen.method, (self.screen.cohort or self).outcome_type)
-        if self.validation and self.validation.outcome_type != self.outcome_type:
-            raise ValueError(
-                f"the validation outcome is {self.validation.outcome_type}, but the study's is "
-                f"{self.outcome_type}. Give both the same type."
-            )
+        for other in self.validation:
+            if other.outcome_type != self.outcome_type:
+                raise ValueError(
+                    f"the validation outcome is {other.outcome_type}, but the study's is "
+                    f"{self.outcome_type}. Give both the same type."
+                )
         return self
+
+    @property
+    def validation_cohorts(self) -> dict[str, CohortInput]:
+        """By name. Those that share a title are numbered."""
+        titles = [one.title for one in self.validation]
+        return {
+            f"{title} ({titles[:at].count(title) + 1})" if titles.count(title) > 1 else title: (
+                CohortInput(**{key: getattr(one, key) for key in CohortInput.model_fields})
+            )
+            for at, (title, one) in enumerate(zip(titles, self.validation, strict=True))
+        }
 
     @property
     def screening_cohort(self) -> CohortInput | None:
@@ -133,7 +162,7 @@ class Study(CohortInput):
     @property
     def may_need_name_tables(self) -> bool:
         """Whether only the features' names can tell which tables must be downloaded."""
-        cohorts = filter(None, (self, self.screening_cohort, self.validation))
+        cohorts = filter(None, (self, self.screening_cohort, *self.validation))
         return any(one.genes.may_download(for_matching=self.matches_names) for one in cohorts)
 
     def fit_settings(self, seed: int) -> FitSettings:
@@ -155,6 +184,6 @@ class Study(CohortInput):
         """List every file and download that the study reads."""
         found: list[InputFile | Download] = [*self.gene_sets, *self.network]
         found += [one for choice in self.methods for one in choice.method().downloads()]
-        for cohort in filter(None, (self, self.screening_cohort, self.validation)):
+        for cohort in filter(None, (self, self.screening_cohort, *self.validation)):
             found += cohort.sources()
         return list(dict.fromkeys(found))

@@ -125,6 +125,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "method": _TEXT,
         "model": _TEXT,
         "repetition": _COUNT,
+        "held_out_cohort": _TEXT,
         "n_features": _COUNT,
         "metric": _TEXT,
         "value": _NUMBER,
@@ -173,6 +174,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "validation": {"metric": _TEXT, "value": _NUMBER, **_INTERVAL, "n_samples": _COUNT},
     "overview": {"sample": _TEXT, "pc1": _NUMBER, "pc2": _NUMBER, "outcome": _TEXT, "batch": _TEXT},
 }
+_ONLY_WITH_COHORTS = ("held_out_cohort",)
 _IN_FORMAT_1 = (
     "selection",
     "groups",
@@ -224,5 +226,6 @@ def _typed(frame: pd.DataFrame, name: str) -> pa.Table:
     schema = pa.schema(COLUMNS[name], metadata={"omicsieve_format": str(FORMAT_VERSION)})
     if frame.empty:
         return schema.empty_table()
+    frame = frame.assign(**{key: None for key in _ONLY_WITH_COHORTS if key not in frame})
     table = pa.Table.from_pandas(frame[schema.names], schema, preserve_index=False)
     return table.replace_schema_metadata(schema.metadata)

@@ -24,7 +24,8 @@ def run(
     lists: Path | None = None,
     held_out: Path | None = None,
 ) -> None:
-    dataset, numbers = read_dataset(cohort, fit, ranking), range(*span)
+    dataset = read_dataset(cohort, fit, ranking)
+    numbers = dataset.numbers(range(*span))
     if isinstance(scoring, ListScoring):
         found = list_scores(dataset, scoring, pd.read_parquet(lists), numbers, device)
     else:

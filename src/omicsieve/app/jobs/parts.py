@@ -18,7 +18,7 @@ class Parts(BaseModel):
     cohort_summary: Path
     ranking: Path | None = None
     gene_sets: Path | None = None
-    validation_cohort: Path | None = None
+    validation_cohorts: dict[str, Path] = {}
     clusters: Path | None = None
     associations: dict[str, Path]
     methods: list[MethodParts]

@@ -166,6 +166,7 @@ class _StudyPlan:
         self.surveys = [self._survey()] if study.may_need_name_tables else []
         self.checks: list[Step] = []
         self.checked: dict[str, str] = {}
+        self.validation_files: dict[str, str] = {}
         self._read_inputs()
 
     def _add(self, stage: str, outputs: dict[str, str], inputs: Files, /, **settings: Any) -> Step:
@@ -173,7 +174,9 @@ class _StudyPlan:
 
     def _survey(self) -> Step:
         study = self.study
-        others = [cohort for cohort in (study.screening_cohort, study.validation) if cohort]
+        others = [
+            one for one in (study.screening_cohort, *study.validation_cohorts.values()) if one
+        ]
         lists = [*study.gene_sets, *study.network]
         return self._add(
             "name_tables",
@@ -200,9 +203,10 @@ class _StudyPlan:
         if study.screen and (other := study.screening_cohort):
             settings = {"inputs": other, "method": study.screen.method, "genes": study.genes}
             self._check("screen", {"ranking": "ranking.json"}, [], **settings)
-        if study.validation:
+        for name, other in study.validation_cohorts.items():
             file = {"validation_cohort": "validation.npz"}
-            self._check("validation_cohort", file, [], inputs=study.validation, genes=study.genes)
+            step = self._check("validation_cohort", file, [], inputs=other, genes=study.genes)
+            self.validation_files[name] = step.outputs["validation_cohort"]
         if sources := study.gene_sets:
             file = {"gene_sets": "gene_sets.json"}
             self._check("gene_sets", file, sources, sources=sources, genes=study.genes)
@@ -324,6 +328,7 @@ class _StudyPlan:
             {
                 **self.checked,
                 **clusters,
+                "validation_cohorts": self.validation_files,
                 "cohort_summary": self.cohort_summary,
                 "associations": associations.outputs,
                 "methods": methods,

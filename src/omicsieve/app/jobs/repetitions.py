@@ -21,4 +21,5 @@ def run(
     network: Path | None = None,
 ) -> None:
     dataset = read_dataset(cohort, fit, ranking, network)
-    write_parquet(select_repetitions(method.method(), dataset, range(*span), device), lists)
+    numbers = dataset.numbers(range(*span))
+    write_parquet(select_repetitions(method.method(), dataset, numbers, device), lists)

@@ -24,7 +24,7 @@ def run(name: str, study: Study, seed: int, parts: Parts, summary: Path) -> None
         read_json(CohortSummary, parts.cohort_summary),
         read_gene_sets(parts.gene_sets),
         ranking=read_ranking(parts.ranking),
-        validation=read_cohort(parts.validation_cohort) if parts.validation_cohort else None,
+        validation={key: read_cohort(path) for key, path in parts.validation_cohorts.items()},
     )
     found = Findings(
         pd.read_parquet(parts.clusters) if parts.clusters else pd.DataFrame(),

@@ -12,6 +12,14 @@ from omicsieve.core.terms import Scale
 
 
 @dataclass(frozen=True, eq=False)
+class Platform:
+    """What one cohort's own files say, in place of the layer's fields of these names."""
+
+    scale: Scale | None = None
+    pooled: np.ndarray | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Layer:
     """One assay of a cohort's samples. Its features are text identifiers, unique and sorted."""
 
@@ -25,6 +33,8 @@ class Layer:
     name: str = ""
     pooled: np.ndarray | None = None
     """The values of pooled QC samples, which are not among the cohort's samples."""
+    platforms: dict[str, Platform] = field(default_factory=dict)
+    """By source. Each keeps its own scale in `values`, and has NaN for the features it lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +75,25 @@ class Cohort:
     @property
     def symbols(self) -> np.ndarray:
         return self.layer.symbols
+
+    @property
+    def source_names(self) -> list[str]:
+        return [] if self.sources is None else np.unique(self.sources).tolist()
+
+    def source(self, name: str) -> Self:
+        """Return one of several cohorts alone, with the features that it measured."""
+        own = self.take(np.flatnonzero(self.sources == name))
+        layer = own.layer
+        platform = layer.platforms.get(name, layer)
+        columns = np.arange(len(layer.features))
+        if isinstance(layer.values, np.ndarray):
+            columns = np.flatnonzero(~np.isnan(layer.values).all(axis=0))
+        pooled = None if platform.pooled is None else platform.pooled[:, columns]
+        features, symbols = layer.features[columns], layer.symbols[columns]
+        alone = Layer(
+            features, layer.values[:, columns], symbols, platform.scale, layer.name, pooled
+        )
+        return replace(own, layers=(alone,), sources=None)
 
     def with_layer(self, **changes: Any) -> Self:
         return replace(self, layers=(replace(self.layer, **changes),))

@@ -119,7 +119,7 @@ def _means(cohort: Cohort, codes: np.ndarray, rng: np.random.Generator) -> Units
     weights = _weights(used / np.bincount(codes, weights=used)[codes], codes)
     combined = outcome.take(drawn)
     if outcome.type == "continuous":
-        combined = replace(outcome, values=weights @ outcome.values)
+        combined = replace(combined, values=weights @ outcome.values)
     survival = None if cohort.survival is None else cohort.survival.take(drawn)
     return Units("means", weights, combined, survival)
 
@@ -160,7 +160,7 @@ def _class_contrasts(outcome: Outcome, codes: np.ndarray, rng: np.random.Generat
     signed = (outcome.values == drawn[codes]) - 1 / n_classes[codes]
     varying = np.flatnonzero(n_classes > 1)
     weights = _weights(used * signed / each[codes], codes)[varying]
-    return Units("contrasts", weights, replace(outcome, values=drawn[varying]), None)
+    return Units("contrasts", weights, replace(outcome, values=drawn[varying], cohorts=None), None)
 
 
 def _contrasts(outcome: Outcome, codes: np.ndarray, rng: np.random.Generator) -> Units:
@@ -183,7 +183,7 @@ def _contrasts(outcome: Outcome, codes: np.ndarray, rng: np.random.Generator) ->
         lengths = np.sqrt(squares)
         flipped = signs * lengths
     weights = _weights(centred * (signs / lengths)[codes], codes)[np.flatnonzero(varies)]
-    return Units("contrasts", weights, replace(outcome, values=flipped[varies]), None)
+    return Units("contrasts", weights, replace(outcome, values=flipped[varies], cohorts=None), None)
 
 
 def _weights(per_sample: np.ndarray, codes: np.ndarray) -> csr_array:

@@ -1,7 +1,7 @@
 """Filtering, transforming, imputing and scaling, fitted on training rows only."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -94,13 +94,18 @@ class Preprocessor:
 
     def narrowed(self, positions: np.ndarray) -> tuple[np.ndarray, Self]:
         """Return the input columns that some kept features need, and a preprocessor for those."""
-        needed = np.union1d(self.kept[positions], self.assay.reference.columns)
-        summaries = (self.fill, self.low, self.high, self.mean, self.sd)
-        fill, low, high, mean, sd = (summary[positions] for summary in summaries)
-        kept = np.searchsorted(needed, self.kept[positions])
-        return needed, type(self)(
-            self.assay.renumbered(needed), kept, fill, low, high, mean, sd, {}
+        needed, taken = (
+            np.union1d(self.kept[positions], self.assay.reference.columns),
+            self.taken(positions),
         )
+        kept = np.searchsorted(needed, taken.kept)
+        return needed, replace(taken, assay=self.assay.renumbered(needed), kept=kept)
+
+    def taken(self, positions: np.ndarray) -> Self:
+        """Keep only some of the kept features."""
+        arrays = (self.kept, self.fill, self.low, self.high, self.mean, self.sd)
+        kept, fill, low, high, mean, sd = (array[positions] for array in arrays)
+        return type(self)(self.assay, kept, fill, low, high, mean, sd, {})
 
 
 @dataclass

@@ -38,11 +38,12 @@ class Predicted:
 def predicted(
     study: Study,
     prepared: Prepared,
-    validation: Cohort | None,
+    validation_cohorts: dict[str, Cohort],
     evaluation: pd.DataFrame,
     held_out: pd.DataFrame,
 ) -> Predicted:
     """`held_out` has the panels' score of each sample in each repetition."""
+    validation = next(iter(validation_cohorts.values()), None)
     size, stated, reading = study.panel_size, study.prediction, Reading.of(study)
     models = fit_prepared(prepared, study_sizes(prepared, size) if validation else [size, "all"])
     frozen = {own: freeze(prepared, model, own, stated) for own, model in models.items()}
