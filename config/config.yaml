@@ -5,7 +5,7 @@ studies:
   # 414 lymphomas on expression arrays (Lenz et al. 2008), from the SurvSet package.
   lymphoma:
     matrix: {source: survset, name: chop}
-    outcome: {type: survival, time: time, event: event}
+    outcome: {type: survival, time: time, event: event, unit: years}
 
   # Simulated. The genes that cause the outcome are named CAUSAL01 to CAUSAL12.
   planted:

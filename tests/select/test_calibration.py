@@ -126,9 +126,15 @@ def test_a_list_loses_its_label_only_if_its_own_promise_fails():
 @pytest.mark.parametrize(
     ("q_values", "power", "n_associated", "reason", "words"),
     [
-        ([1 / 3] * 3 + [1.0] * 97, 0.9, 3, "too_few_hits", "at least 10"),
+        (
+            [1 / 3] * 3 + [1.0] * 97,
+            0.9,
+            3,
+            "too_few_hits",
+            "at least 10. They would be listed at 0.34",
+        ),
         ([1.0] * 100, 0.05, 0, "low_power", "5%"),
-        ([1.0] * 100, 0.9, 40, "shared_signal", "groups"),
+        ([1.0] * 100, 0.9, 40, "shared_signal", "one at a time"),
         ([1.0] * 100, 0.9, 0, "no_signal", "90%"),
     ],
 )

@@ -57,6 +57,7 @@ COLLECTED = (
     "whole_profile.json",
     "overview.parquet",
     "panel_values.parquet",
+    "feature_values.npz",
     "panel.json",
     "provenance.json",
 )

@@ -10,6 +10,7 @@ from omicsieve.select.dataset import Prepared
 from omicsieve.stats.group_names import NEAR_COPIES, group_names
 from omicsieve.stats.marginal import effect_unit
 from omicsieve.study.checked import Inputs
+from omicsieve.study.feature_values import feature_values
 from omicsieve.study.interpretation import enrichment_table, survival_curves
 from omicsieve.study.lists import MethodResult, group_check
 from omicsieve.study.overview import panel_values
@@ -75,7 +76,9 @@ def assemble(
     )
     values = panel_values(prepared, np.searchsorted(prepared.features, panel.names))
     arrays = {one.label: one.arrays for one in methods}
-    return Results(tables, panel, prediction.whole_profile, values, arrays, summary, provenance)
+    views = feature_values(prepared, tables, np.asarray(panel.names))
+    whole_profile = prediction.whole_profile
+    return Results(tables, panel, whole_profile, values, arrays, summary, provenance, views)
 
 
 def _features(prepared: Prepared, marginal: pd.DataFrame, clusters: pd.DataFrame) -> pd.DataFrame:

@@ -20,7 +20,7 @@ def why_empty(
     measured = (
         "The power that this matrix allows was not measured."
         if power is None
-        else f"On this matrix the method finds {power:.0%} of strong planted markers."
+        else f"On this matrix the method finds {power:.0%} of strong simulated markers."
     )
     if found.n_screened == 0:
         return "low_power", "There are too few independent samples to select from. Add samples."
@@ -29,7 +29,8 @@ def why_empty(
         return "too_few_hits", (
             f"{n_hits} features beat their knockoffs, but with {found.copies} for each feature, "
             f"a list at an FDR of {fdr:g} needs at least {shortest:.0f}. "
-            f"They would be listed at {level:.2g}. Raise `fdr`, or the method's `copies`."
+            f"They would be listed at {np.ceil(round(100 * level, 6)) / 100:g}. "
+            "Raise “fdr”, or the method's “copies”."
         )
     if power is not None and power < _LOW_POWER:
         return "low_power", (
@@ -39,8 +40,8 @@ def why_empty(
     if n_associated or n_groups:
         return "shared_signal", (
             "There is signal, but no single feature is clearly needed once the others are known, "
-            f"as when many carry the same information. {measured} Start from the groups and the "
-            "features associated one at a time."
+            f"as when many carry the same information. {measured} Start from the "
+            + ("groups." if n_groups else "features that are associated one at a time.")
         )
     return "no_signal", (
         f"No feature stands out, alone or given the others. {measured} Any real effects are "

@@ -23,8 +23,8 @@ from omicsieve.data.read.input_file import InputFile, Orientation
 _OUTCOME_KEYS = {
     "binary": (("column",), ("positive", "negative")),
     "multiclass": (("column",), ()),
-    "continuous": (("column",), ()),
-    "survival": (("time", "event"), ("event_value", "long_term")),
+    "continuous": (("column",), ("unit",)),
+    "survival": (("time", "event"), ("event_value", "long_term", "unit")),
 }
 
 
@@ -111,6 +111,8 @@ class OutcomeInput(Settings):
     """The label of an event, where its spelling is not a usual one."""
     long_term: LongTerm | None = None
     """Turns survival into two classes."""
+    unit: str | None = None
+    """The unit of the times or of a continuous outcome, such as `months`, for the report's axes."""
 
     @model_validator(mode="before")
     @classmethod
