@@ -1,11 +1,14 @@
 """Cohorts made in memory."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from omicsieve.core.outcome import as_outcome
 from omicsieve.data.cohort.cohort import Cohort, Layer
 from omicsieve.select.dataset import Dataset
+from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
 
 
@@ -25,3 +28,8 @@ def cohort(values, y, outcome="binary", *, subjects=None, covariates=None):
 def dataset(values, y, outcome="binary", *, subjects=None, covariates=None, **settings):
     made = cohort(values, y, outcome, subjects=subjects, covariates=covariates)
     return Dataset(made, FitSettings(**settings))
+
+
+def several(values, y, sources, outcome="binary", *, subjects=None, covariates=None, **settings):
+    made = cohort(values, y, outcome, subjects=subjects, covariates=covariates)
+    return Cohorts(replace(made, sources=np.asarray(sources).astype(str)), FitSettings(**settings))

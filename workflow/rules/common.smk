@@ -39,6 +39,7 @@ COLLECTED = (
     "selection.parquet",
     "groups.parquet",
     "marginal.parquet",
+    "replication.parquet",
     "modules.parquet",
     "splits.parquet",
     "samples.parquet",

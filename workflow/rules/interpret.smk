@@ -7,6 +7,7 @@ rule test_associations:
     output:
         shortlist="results/{study}/steps/{key}/shortlist.parquet",
         marginal="results/{study}/steps/{key}/marginal.parquet",
+        replication="results/{study}/steps/{key}/replication.parquet",
         cox="results/{study}/steps/{key}/cox.parquet",
         modules="results/{study}/steps/{key}/modules.parquet",
         splits="results/{study}/steps/{key}/splits.parquet",

@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.stats.adjust import column_blocks
+from omicsieve.stats.adjust import column_blocks, covariate_basis, residualise
+from omicsieve.stats.covariates import independent_columns
 from omicsieve.stats.newton import Derivatives, Maxima, maximise
 
 # Too small to move a finite estimate, but it keeps every information matrix invertible.
@@ -23,14 +24,31 @@ class CoxFits(NamedTuple):
     """No finite estimate exists, so it and its error come from a standard normal prior."""
 
 
+class _Times(NamedTuple):
+    bounds: np.ndarray
+    """They delimit the tied times of samples that are sorted by cohort, and by falling time."""
+    opens_cohort: np.ndarray
+
+
 class CoxModel:
-    """The fit of the covariates alone, from which each feature's fit starts."""
+    """The fit of the covariates alone, from which each feature's fit starts.
+
+    Each of the outcome's cohorts has a baseline hazard of its own.
+    """
 
     def __init__(self, outcome: Outcome, covariates: np.ndarray) -> None:
-        self._order = np.argsort(-outcome.values, kind="stable")
+        cohorts = np.zeros(len(outcome)) if outcome.cohorts is None else outcome.cohorts
+        self._order = np.lexsort((-outcome.values, cohorts))
         self._events = outcome.strata()[self._order].astype(np.float64)
-        changes = np.flatnonzero(np.diff(outcome.values[self._order])) + 1
-        self._bounds = np.concatenate([[0], changes, [len(outcome)]])
+        opens = np.diff(cohorts[self._order], prepend=-1) != 0
+        starts = np.flatnonzero(opens | (np.diff(outcome.values[self._order], prepend=0) != 0))
+        self._times = _Times(np.append(starts, len(outcome)), opens[starts])
+        if outcome.cohorts is not None:
+            # A baseline leaves nothing for a covariate that is constant within each cohort.
+            covariates = residualise(
+                covariates, covariate_basis(cohorts[:, None] == np.unique(cohorts))
+            )
+            covariates = covariates[:, independent_columns(covariates)]
         self._covariates = np.ascontiguousarray(covariates[self._order].T, dtype=np.float64)
         self._expected = np.empty(len(outcome))
         no_feature = np.zeros((1, len(outcome)))
@@ -73,7 +91,7 @@ class CoxModel:
         n_fits, n_terms = coefficients.shape
         out = np.empty(n_fits), np.empty((n_fits, n_terms)), np.empty((n_fits, n_terms, n_terms))
         design = np.vstack([np.zeros(len(self._events)), self._covariates])
-        _efron(rows, which, coefficients, design, self._events, self._bounds, self._expected, *out)
+        _efron(rows, which, coefficients, design, self._events, self._times, self._expected, *out)
         return out
 
 
@@ -89,7 +107,7 @@ def _efron(
     coefficients: np.ndarray,
     design: np.ndarray,
     events: np.ndarray,
-    bounds: np.ndarray,
+    times: _Times,
     expected: np.ndarray,
     value: np.ndarray,
     gradient: np.ndarray,
@@ -97,9 +115,10 @@ def _efron(
 ) -> None:
     """Fill in the log partial likelihood and its derivatives, for samples by falling time.
 
-    `bounds` delimits tied times. Each feature in turn takes the first row of `design`, and
-    `expected` is left with the last fit's expected number of events for each sample.
+    Each feature in turn takes the first row of `design`, and `expected` is left with the last
+    fit's expected number of events for each sample.
     """
+    bounds = times.bounds
     n_terms, n_samples = design.shape
     n_times = len(bounds) - 1
     risk, inverse, shares = np.empty(n_samples), np.empty(n_samples), np.empty(n_samples)
@@ -129,7 +148,7 @@ def _efron(
             likelihood += events[sample] * (risk[sample] - peak)
             risk[sample] = np.exp(risk[sample] - peak)
 
-        _risk_set_sums(risk, events, bounds, first_event, shares, inverse)
+        _risk_set_sums(risk, events, times, first_event, shares, inverse)
         for event in range(n_events):
             likelihood -= np.log(inverse[event])
             inverse[event] = 1 / inverse[event]
@@ -137,7 +156,7 @@ def _efron(
         for term in range(n_terms):
             for sample in range(n_samples):
                 expected[sample] = risk[sample] * design[term, sample]
-            _risk_set_sums(expected, events, bounds, first_event, shares, means[term])
+            _risk_set_sums(expected, events, times, first_event, shares, means[term])
             for event in range(n_events):
                 means[term, event] *= inverse[event]
 
@@ -149,6 +168,8 @@ def _efron(
                 spared += shares[event] * inverse[event]
             for sample in range(bounds[time], bounds[time + 1]):
                 expected[sample] = risk[sample] * (hazard - events[sample] * spared)
+            if times.opens_cohort[time]:
+                hazard = 0.0
 
         for term in range(n_terms):
             score = 0.0
@@ -168,13 +189,15 @@ def _efron(
 def _risk_set_sums(
     values: np.ndarray,
     events: np.ndarray,
-    bounds: np.ndarray,
+    times: _Times,
     first_event: np.ndarray,
     shares: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    at_risk = 0.0
+    at_risk, bounds = 0.0, times.bounds
     for time in range(len(bounds) - 1):
+        if times.opens_cohort[time]:
+            at_risk = 0.0
         dying = 0.0
         for sample in range(np.uint64(bounds[time]), np.uint64(bounds[time + 1])):
             at_risk += values[sample]

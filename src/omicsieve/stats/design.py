@@ -19,11 +19,17 @@ from omicsieve.stats.moderation import FEWEST_TO_BORROW
 _ROUNDING = 1e-6
 _TYPICAL_FEATURES = 2000
 _LEAST_VARIANCE = 0.02
+_Pattern = tuple[int, ...]
+"""The classes that a subject has samples of."""
 
 
 def tested_responses(outcome: Outcome) -> np.ndarray:
     """Return the columns that features are tested against. Two classes make one test."""
     responses = outcome.responses()
+    if outcome.type == "continuous" and outcome.cohorts is not None:
+        # Each cohort may measure it in a unit of its own.
+        for rows in outcome.cohort_rows():
+            responses[rows] = standardise(responses[rows], dtype=float)
     return responses[:, 1:] if responses.shape[1] == 2 else responses
 
 
@@ -62,7 +68,7 @@ class Design:
         groups = outcome.values if outcome.has_classes else np.zeros(len(outcome), dtype=int)
         if subjects is not None:
             weights, owners, groups = (
-                _class_rows(outcome.values, subjects, covariance)
+                _class_rows(outcome, subjects, covariance)
                 if outcome.has_classes
                 else _slope_rows(outcome.values, subjects)
             )
@@ -130,42 +136,55 @@ def _span(columns: np.ndarray) -> np.ndarray:
 
 
 def _class_rows(
-    classes: np.ndarray, subjects: np.ndarray, covariance: np.ndarray | None
+    outcome: Outcome, subjects: np.ndarray, covariance: np.ndarray | None
 ) -> tuple[csr_array, np.ndarray, np.ndarray]:
     """Keep what each subject adds to the generalised least squares estimate of class differences.
 
     Two classes leave one row for each subject. If all are paired, it is the paired difference.
     Unpaired samples give the members of a pair unequal weights, and are rows themselves.
     """
-    order = np.lexsort((classes, subjects))
-    members = np.split(order, np.flatnonzero(np.diff(subjects[order])) + 1)
-    patterns: dict[tuple[int, ...], list[np.ndarray]] = {}
-    for own in members:
-        patterns.setdefault(tuple(classes[own]), []).append(own)
-    indicators = np.eye(classes.max() + 1)
+    classes, indicators = outcome.values, np.eye(outcome.values.max() + 1)
     covariance = indicators if covariance is None else covariance
-    whiteners = {
-        pattern: np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(pattern, pattern)]))
-        for pattern in patterns
-    }
-    whitened = {pattern: own @ indicators[list(pattern)] for pattern, own in whiteners.items()}
-    information = sum(len(patterns[pattern]) * own.T @ own for pattern, own in whitened.items())
-    differences = np.linalg.pinv(information) @ (indicators - 1 / len(indicators))
-
     rows: list[tuple[np.ndarray, np.ndarray]] = []
-    groups: list[int] = []
-    for group, pattern in enumerate(sorted(patterns)):
-        influence = whitened[pattern] @ differences * len(members)
-        # A lone sample tells of the variance even if the differences do not need it.
-        combinations = (_span(influence).T if len(pattern) > 1 else np.eye(1)) @ whiteners[pattern]
-        rows += [(own, weights) for own in patterns[pattern] for weights in combinations]
-        groups += [group] * (len(rows) - len(groups))
+    row_patterns: list[_Pattern] = []
+    # An unpaired sample says nothing of the pairs in another cohort.
+    for samples in outcome.cohort_rows():
+        order = samples[np.lexsort((classes[samples], subjects[samples]))]
+        members: dict[_Pattern, list[np.ndarray]] = {}
+        for own in np.split(order, np.flatnonzero(np.diff(subjects[order])) + 1):
+            members.setdefault(tuple(classes[own]), []).append(own)
+        counts = {pattern: len(members[pattern]) for pattern in sorted(members)}
+        for pattern, combinations in _combinations(counts, covariance).items():
+            rows += [(own, weights) for own in members[pattern] for weights in combinations]
+            row_patterns += [pattern] * (len(rows) - len(row_patterns))
+    groups = list(map(sorted(set(row_patterns)).index, row_patterns))
     columns, entries = zip(*rows, strict=True)
     bounds = np.cumsum([0, *map(len, columns)])
     weights = csr_array(
         (np.concatenate(entries), np.concatenate(columns), bounds), shape=(len(rows), len(classes))
     )
     return weights, subjects[[own[0] for own in columns]], np.array(groups)
+
+
+def _combinations(
+    counts: dict[_Pattern, int], covariance: np.ndarray
+) -> dict[_Pattern, np.ndarray]:
+    """Return the rows that a subject of each pattern gives, from how many subjects have each."""
+    indicators = np.eye(len(covariance))
+    whiteners = {
+        pattern: np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(pattern, pattern)]))
+        for pattern in counts
+    }
+    whitened = {pattern: own @ indicators[list(pattern)] for pattern, own in whiteners.items()}
+    information = sum(counts[pattern] * own.T @ own for pattern, own in whitened.items())
+    differences = np.linalg.pinv(information) @ (indicators - 1 / len(indicators))
+    differences *= sum(counts.values())
+    # A lone sample tells of the variance even if the differences do not need it.
+    return {
+        pattern: (_span(own @ differences).T if len(pattern) > 1 else np.eye(1))
+        @ whiteners[pattern]
+        for pattern, own in whitened.items()
+    }
 
 
 def _slope_rows(

@@ -81,14 +81,15 @@ def marginal_table(
 ) -> pd.DataFrame:
     """Test every feature, and return one row for each in the order given.
 
-    `x` is in the assay's own unit, as is `difference`, and `effect` is in units of `sd`. Any NaN
-    needs `gaps`. Without `borrow`, the columns are not taken to have related variances.
-    If they `are_reads`, a few features that are mostly zero are low values, and no cause for doubt.
+    `x` is in the assay's own unit, as is `difference`, and `effect` is in units of `sd`. A NaN that
+    `gaps` does not fill is of a cohort that lacks the feature.
+    Without `borrow`, the columns are not taken to have related variances. If they `are_reads`,
+    a few features that are mostly zero are low values, and no cause for doubt.
     """
     filled, sd = x if gaps is None else gaps.filled, np.ones(x.shape[1]) if sd is None else sd
-    covariance = None
+    whole, covariance = _centred(filled) if np.isnan(filled).any() else filled, None
     if subjects is not None and outcome.has_classes:
-        covariance = class_covariance(filled, outcome.values, subjects)
+        covariance = class_covariance(whole, outcome.values, subjects)
     design = Design.of(outcome, covariates, subjects, covariance)
     is_few = has_few_samples(design)
     # Between two classes of one size, unequal variances barely move the pooled test.
@@ -104,9 +105,7 @@ def marginal_table(
     fits = fit(x, sd)
     p_values, is_guarded = _guarded(fits.p_value, x, design, is_few, are_reads)
     directions = unit_columns(design.responses)
-    statistics = np.hstack(
-        [design.correlations(filled[:, b], directions) for b in column_blocks(x)]
-    )
+    statistics = np.hstack([design.correlations(whole[:, b], directions) for b in column_blocks(x)])
     lead, columns = np.abs(statistics).round(9).argmax(axis=0), np.arange(x.shape[1])
     effect, margin = fits.effect[lead, columns], fits.margin[lead, columns]
     unit = sd if outcome.has_classes else np.nan

@@ -32,6 +32,8 @@ class Posterior:
     kept: np.ndarray
     """The share of an estimate that each normal of the mixture keeps."""
     prior: np.ndarray
+    between_cohorts: np.ndarray | float = 0.0
+    """The variance of the step from each feature's true shift here to that in a new cohort."""
 
     @classmethod
     def fit(cls, p_values: np.ndarray, t: np.ndarray | float = 0.0) -> Self:
@@ -87,7 +89,8 @@ class Posterior:
         """Return the chance of the same sign and p < 0.05, in a cohort this many times as large."""
         ratio = np.reshape(size_ratio, (-1, 1))
         shifts = np.sqrt(ratio) * np.outer(self.z, self.kept)
-        chances = ndtr((shifts + ndtri(ALPHA / 2)) / np.sqrt(1 + ratio * self.kept))
+        doubt = self.kept + np.reshape(self.between_cohorts, (-1, 1))
+        chances = ndtr((shifts + ndtri(ALPHA / 2)) / np.sqrt(1 + ratio * doubt))
         return np.sum(self.weights * chances, axis=1)
 
     def samples_needed(self, n_samples: int) -> np.ndarray:

@@ -9,12 +9,14 @@ from omicsieve.select.dataset import Prepared
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.cox import as_hazards
 from omicsieve.stats.enrichment import preranked
+from omicsieve.stats.marginal import contrast_names
 from omicsieve.study.comparison import Comparison
 from omicsieve.study.doubts import with_doubts
 from omicsieve.study.modules import module_table
 from omicsieve.study.overview import overview_table
 from omicsieve.study.records import GeneSets, Tables
-from omicsieve.study.samples import sample_table, shown_splits, split_table
+from omicsieve.study.replication import replication_table, with_replication
+from omicsieve.study.samples import sample_findings
 from omicsieve.study.shortlist import effect_posterior, shortlist_table
 from omicsieve.study.single_features import marginal_tests
 
@@ -23,21 +25,26 @@ def associations(prepared: Prepared, sets: GeneSets, shortlist_size: int, fdr: f
     """Return its tables. Only the samples drawn in `overview` follow the seed."""
     comparison = Comparison.of(prepared.unseeded())
     marginal = marginal_tests(comparison.prepared)
+    replication = pd.DataFrame()
+    if len(prepared.members) > 1:
+        replication = replication_table(prepared, marginal)
+        n_contrasts = len(contrast_names(prepared.train.outcome))
+        marginal = with_replication(marginal, replication, n_contrasts)
     posterior = effect_posterior(marginal)
     marginal = _strongest_first(
         marginal.assign(shrunk_effect=marginal["effect"] * posterior.factors)
     )
-    modules, splits = module_table(comparison, sets), shown_splits(comparison.prepared)
-    samples = sample_table(comparison.prepared, splits)
+    modules, found = module_table(comparison, sets), sample_findings(comparison.prepared)
     shortlist = shortlist_table(comparison, marginal, posterior, modules, shortlist_size, fdr)
-    shortlist = with_doubts(shortlist, comparison, splits, samples["outlier"].to_numpy(), fdr)
+    shortlist = with_doubts(shortlist, comparison, found, fdr)
     return {
         "shortlist": shortlist,
         "marginal": marginal,
+        "replication": replication,
         "cox": _hazards(comparison, marginal),
         "modules": modules,
-        "samples": samples,
-        "splits": split_table(comparison.prepared, splits),
+        "samples": found.samples,
+        "splits": found.splits,
         "overview": overview_table(prepared),
         "enrichment": _shifted_sets(comparison, sets),
     }

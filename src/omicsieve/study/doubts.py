@@ -13,7 +13,7 @@ from omicsieve.stats.confounding import indicators, share_explained
 from omicsieve.stats.design import Design
 from omicsieve.stats.effects import ALPHA
 from omicsieve.study.comparison import Comparison
-from omicsieve.study.samples import Shown
+from omicsieve.study.samples import SampleFindings
 from omicsieve.study.single_features import marginal_tests
 
 _WEAKENING = 10
@@ -23,13 +23,13 @@ _SURE = 0.001
 def with_doubts(
     shortlist: pd.DataFrame,
     comparison: Comparison,
-    splits: list[Shown],
-    is_outlier: np.ndarray,
+    found: SampleFindings,
     fdr: float,
 ) -> pd.DataFrame:
     """The shortlist's index holds its features' positions."""
     if shortlist.empty:
         return shortlist
+    is_outlier, splits = found.samples["outlier"].to_numpy(), found.unhandled
     return shortlist.assign(
         needs_outliers=is_outlier.any() and _need_outliers(shortlist, comparison, is_outlier, fdr),
         explained_by=_rivals(comparison, splits, shortlist.index.to_numpy()),
@@ -45,12 +45,13 @@ def _need_outliers(
     return rest.loc[shortlist.index, "p_value"] > np.maximum(bar, _WEAKENING * shortlist["p_value"])
 
 
-def _candidates(comparison: Comparison, splits: list[Shown]) -> Iterator[tuple[str, np.ndarray]]:
+def _candidates(
+    comparison: Comparison, splits: list[np.ndarray]
+) -> Iterator[tuple[str, np.ndarray]]:
     """Yield splits that nothing allows for, and columns that are more than the outcome again."""
     cells = comparison.cells
-    for one in splits:
-        if one.handling in ("uneven", "off"):
-            yield A_SPLIT, cells.means(indicators(one.labels))
+    for labels in splits:
+        yield A_SPLIT, cells.means(indicators(labels))
     for name, codes in comparison.prepared.train.sheet_codes.items():
         levels = cells.means(indicators(codes))
         share, p_value = share_explained(covariate_basis(levels), cells.outcome)
@@ -58,7 +59,7 @@ def _candidates(comparison: Comparison, splits: list[Shown]) -> Iterator[tuple[s
             yield name, levels
 
 
-def _rivals(comparison: Comparison, splits: list[Shown], listed: np.ndarray) -> np.ndarray:
+def _rivals(comparison: Comparison, splits: list[np.ndarray], listed: np.ndarray) -> np.ndarray:
     """Name the column that each feature follows in place of the outcome, if there is one.
 
     The feature must follow it given the outcome, which spares a column that the outcome decides.

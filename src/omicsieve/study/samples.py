@@ -31,7 +31,28 @@ class Shown(NamedTuple):
     labels: np.ndarray
 
 
-def sample_table(prepared: Prepared, shown: list[Shown]) -> pd.DataFrame:
+class SampleFindings(NamedTuple):
+    samples: pd.DataFrame
+    splits: pd.DataFrame
+    unhandled: list[np.ndarray]
+    """Each sample's side of each split that no test allows for."""
+
+
+def sample_findings(prepared: Prepared) -> SampleFindings:
+    """Look at each cohort alone."""
+    samples, splits, unhandled = [], [], []
+    for name, rows, _, own in prepared.members:
+        shown = _shown_splits(own)
+        samples.append(_sample_table(own, shown).set_axis(rows).assign(cohort=name or None))
+        splits += [_describe(own, *one) | {"cohort": name or None} for one in shown]
+        for one in shown:
+            if one.handling in ("uneven", "off"):
+                unhandled.append(np.zeros(len(prepared.train.samples), dtype=np.int64))
+                unhandled[-1][rows] = one.labels
+    return SampleFindings(pd.concat(samples).sort_index(), pd.DataFrame(splits), unhandled)
+
+
+def _sample_table(prepared: Prepared, shown: list[Shown]) -> pd.DataFrame:
     """Give each sample its cloud, its place along the main split, and how far it lies out."""
     outcome = prepared.train.outcome
     labels, position = np.zeros(len(outcome), dtype=np.int64), np.full(len(outcome), np.nan)
@@ -55,11 +76,7 @@ def sample_table(prepared: Prepared, shown: list[Shown]) -> pd.DataFrame:
     )
 
 
-def split_table(prepared: Prepared, shown: list[Shown]) -> pd.DataFrame:
-    return pd.DataFrame([_describe(prepared, *one) for one in shown])
-
-
-def shown_splits(prepared: Prepared) -> list[Shown]:
+def _shown_splits(prepared: Prepared) -> list[Shown]:
     """Return the clouds that allow comparison, and the main split that does not, with labels."""
     clouds, outcome, x = prepared.clouds, prepared.train.outcome, prepared.x
     shown, compared = [], clouds.labels(x)

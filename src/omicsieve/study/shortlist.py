@@ -1,5 +1,7 @@
 """The shortlist: a study's one answer, with what each feature is likely to show again."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -33,6 +35,9 @@ def shortlist_table(
     p_values, ranking = marginal.sort_index()["p_value"].to_numpy(), marginal.index.to_numpy()
     listed, q_values = focused_list(comparison.adjusted, p_values, ranking, size, fdr)
     table, posterior = marginal.loc[listed], posterior.take(listed)
+    if "replicated_q_value" in table:
+        table = table.assign(replicated=table["replicated_q_value"] <= fdr)
+        posterior = replace(posterior, between_cohorts=_between_cohorts(table, posterior))
     low, high = posterior.interval(table["effect"].to_numpy(), standard_errors(table).to_numpy())
     module_of = modules.explode("features").set_index("features")["module"]
     return table.assign(
@@ -50,6 +55,12 @@ def shortlist_table(
         module=table["feature"].map(module_of).fillna(""),
         stand_ins=_stand_ins(comparison, listed, marginal.index[marginal["q_value"] <= fdr]),
     )
+
+
+def _between_cohorts(table: pd.DataFrame, posterior: Posterior) -> np.ndarray:
+    """A new cohort strays from the mean effect, and so does the mean of the study's own."""
+    variances = table["between_variance"] * (1 + 1 / table["n_cohorts"])
+    return (variances / table["effect"] ** 2).fillna(0).to_numpy() * posterior.z**2
 
 
 def _stand_ins(comparison: Comparison, listed: np.ndarray, hits: pd.Index) -> list[list[str]]:

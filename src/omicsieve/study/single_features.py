@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from omicsieve.data.cohort.subjects import Cells
 from omicsieve.data.preprocess.matrices import row_medians
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.read.table import as_dense
-from omicsieve.select.dataset import Prepared
+from omicsieve.select.dataset import Member, Prepared
 from omicsieve.stats.adjust import bh_q_values, observed_means
 from omicsieve.stats.common_shift import common_shift
 from omicsieve.stats.design import tested_responses
@@ -25,27 +26,40 @@ _MOST_LOWERING = 16
 _ZERO_IS_UNDETECTED = ("counts", "single_cell", "proportions")
 
 
+class _Reading(NamedTuple):
+    """How one cohort's values are transformed for a test."""
+
+    fitted: Preprocessor
+    excess: np.ndarray | float
+
+
 def marginal_tests(prepared: Prepared, cells: Cells | None = None) -> pd.DataFrame:
     """Test each feature's values as they were observed. Rows follow `prepared.features`."""
     comparison = Comparison(prepared, cells) if cells else Comparison.of(prepared)
-    return comparison.held(partial(_tests, prepared, comparison.cells, _reference_error(prepared)))
+    own = [one.prepared for one in prepared.members]
+    readings = [_Reading(one.preprocessor, _reference_error(one)) for one in own]
+    return comparison.held(partial(_tests, prepared, comparison.cells, readings))
 
 
 def _tests(
-    prepared: Prepared, cells: Cells, excess: np.ndarray | float, covariates: np.ndarray
+    prepared: Prepared, cells: Cells, readings: list[_Reading], covariates: np.ndarray
 ) -> pd.DataFrame:
-    fitted = prepared.preprocessor
-    table = _test_values(prepared, fitted, excess, cells, covariates)
+    table = _test_values(prepared, readings, cells, covariates)
     lowering = min(len(cells.outcome) / _ROWS_FOR_ONE_KNEE, _MOST_LOWERING)
-    if prepared.dataset.scale == "counts" and lowering > 1:
+    if lowering > 1 and any(one.fitted.assay.scale == "counts" for one in readings):
         # A high knee keeps depth out of low counts, but lets their spread raise their mean.
-        assay = replace(fitted.assay, offset=fitted.assay.offset / lowering)
-        unclipped = np.full(len(fitted.kept), -np.inf)
-        lowered = replace(fitted, assay=assay, low=unclipped)
-        other = _test_values(prepared, lowered, excess, cells, covariates)
+        lowered = [one._replace(fitted=_with_lower_knee(one.fitted, lowering)) for one in readings]
+        other = _test_values(prepared, lowered, cells, covariates)
         table["p_value"] = np.maximum(table["p_value"], other["p_value"])
         table["q_value"] = bh_q_values(table["p_value"].to_numpy())
     return table
+
+
+def _with_lower_knee(fitted: Preprocessor, lowering: float) -> Preprocessor:
+    if fitted.assay.scale != "counts":
+        return fitted
+    assay = replace(fitted.assay, offset=fitted.assay.offset / lowering)
+    return replace(fitted, assay=assay, low=np.full(len(fitted.kept), -np.inf))
 
 
 def _reference_error(prepared: Prepared) -> np.ndarray | float:
@@ -61,22 +75,50 @@ def _reference_error(prepared: Prepared) -> np.ndarray | float:
     return 2 ** common_shift(logs, slopes, tested_responses(train.outcome), covariates)
 
 
+class _Observed(NamedTuple):
+    """Samples by features, on the training set's scale. NaN where a cohort lacks the feature."""
+
+    values: np.ndarray
+    filled: np.ndarray
+    is_detected: np.ndarray
+    has_low_gaps: np.ndarray
+    """One for each feature."""
+
+    @classmethod
+    def of(cls, member: Member, reading: _Reading, target: Preprocessor) -> Self:
+        fitted, raw = reading.fitted, member.prepared.train.values
+        values = filled = fitted.observed(raw, reading.excess)
+        is_gap, are_low = np.isnan(values), np.zeros(len(fitted.kept), dtype=bool)
+        if is_gap.any():
+            filled = np.where(is_gap, fitted.fill.astype(values.dtype), values)
+            are_low = fitted.fill < row_medians(values.T) - 1e-3 * fitted.sd
+        is_detected = ~is_gap
+        if fitted.assay.scale in _ZERO_IS_UNDETECTED:
+            is_detected &= as_dense(raw[:, fitted.kept] != 0)
+        return cls(member.moved(values, target), member.moved(filled, target), is_detected, are_low)
+
+
+def _observed(prepared: Prepared, readings: list[_Reading]) -> _Observed:
+    members, fitted = prepared.members, prepared.preprocessor
+    if len(members) == 1:
+        return _Observed.of(members[0], readings[0], fitted)
+    shape = len(prepared.train.samples), len(fitted.kept)
+    stacked, are_low = np.full((3, *shape), np.nan, np.float32), np.zeros(shape[1], dtype=bool)
+    for member, reading in zip(members, readings, strict=True):
+        *blocks, has_low_gaps = _Observed.of(member, reading, fitted)
+        stacked[:, member.rows[:, None], member.columns] = blocks
+        are_low[member.columns] |= has_low_gaps
+    values, filled, is_detected = stacked
+    return _Observed(values, filled, is_detected, are_low)
+
+
 def _test_values(
-    prepared: Prepared,
-    fitted: Preprocessor,
-    excess: np.ndarray | float,
-    cells: Cells,
-    covariates: np.ndarray,
+    prepared: Prepared, readings: list[_Reading], cells: Cells, covariates: np.ndarray
 ) -> pd.DataFrame:
-    train = prepared.train
-    observed = fitted.observed(train.values, excess)
-    is_gap, gaps = np.isnan(observed), None
+    observed, filled, is_detected, are_low = _observed(prepared, readings)
+    is_gap, gaps = np.isnan(observed) & ~np.isnan(filled), None
     if is_gap.any():
-        filled = np.where(is_gap, fitted.fill.astype(observed.dtype), observed)
-        seen = 1 - cells.means(is_gap.astype(observed.dtype))
-        gaps = Gaps(
-            cells.means(filled), seen, fitted.fill < row_medians(observed.T) - 1e-3 * fitted.sd
-        )
+        gaps = Gaps(cells.means(filled), 1 - cells.means(is_gap.astype(observed.dtype)), are_low)
     values = cells.means(observed)
     table = marginal_table(
         prepared.features,
@@ -85,13 +127,10 @@ def _test_values(
         covariates,
         subjects=cells.subjects,
         gaps=gaps,
-        sd=fitted.sd,
+        sd=prepared.preprocessor.sd,
         are_reads=prepared.dataset.scale == "counts",
     )
     table["symbol"] = prepared.symbols
-    is_detected = ~is_gap
-    if prepared.dataset.scale in _ZERO_IS_UNDETECTED:
-        is_detected &= as_dense(train.values[:, fitted.kept] != 0)
     for name, own in (("mean", values), ("detected", cells.means(is_detected))):
         means = _class_and_rest(own, cells.outcome, table["contrast"])
         table[f"class_{name}"], table[f"rest_{name}"] = means

@@ -17,6 +17,17 @@ _NAMES = pa.list_(pa.string())
 _NUMBERS, _COUNTS = pa.list_(_NUMBER), pa.list_(_COUNT)
 _INTERVAL = {"ci_low": _NUMBER, "ci_high": _NUMBER}
 _TEST = {"p_value": _NUMBER, "q_value": _NUMBER, "guarantee": _TEXT}
+_OVER_COHORTS = {
+    "n_cohorts": _COUNT,
+    "random_effect": _NUMBER,
+    "random_low": _NUMBER,
+    "random_high": _NUMBER,
+    "random_p_value": _NUMBER,
+    "between_variance": _NUMBER,
+    "heterogeneity": _NUMBER,
+    "replicated_p_value": _NUMBER,
+    "replicated_q_value": _NUMBER,
+}
 
 COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "shortlist": {
@@ -39,6 +50,10 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "explained_by": _TEXT,
         **_TEST,
         "from_prior": _FLAG,
+        "replicated": _FLAG,
+        "replicated_q_value": _NUMBER,
+        "heterogeneity": _NUMBER,
+        "n_cohorts": _COUNT,
     },
     "selection": {
         "method": _TEXT,
@@ -85,6 +100,16 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "within_p_value": _NUMBER,
         **_TEST,
         "from_prior": _FLAG,
+        **_OVER_COHORTS,
+    },
+    "replication": {
+        "feature": _TEXT,
+        "cohort": _TEXT,
+        "n_samples": _COUNT,
+        "effect": _NUMBER,
+        "standard_error": _NUMBER,
+        **_INTERVAL,
+        "p_value": _NUMBER,
     },
     "modules": {
         "module": _TEXT,
@@ -112,6 +137,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "n_controls_following": _COUNT,
         "depth_follows": _FLAG,
         "smallest_cloud": _NAMES,
+        "cohort": _TEXT,
     },
     "samples": {
         "sample": _TEXT,
@@ -120,6 +146,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "position": _NUMBER,
         "distance": _NUMBER,
         "outlier": _FLAG,
+        "cohort": _TEXT,
     },
     "evaluation": {
         "method": _TEXT,
@@ -174,7 +201,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "validation": {"metric": _TEXT, "value": _NUMBER, **_INTERVAL, "n_samples": _COUNT},
     "overview": {"sample": _TEXT, "pc1": _NUMBER, "pc2": _NUMBER, "outcome": _TEXT, "batch": _TEXT},
 }
-_ONLY_WITH_COHORTS = ("held_out_cohort",)
+_ONLY_WITH_COHORTS = {*_OVER_COHORTS, "replicated", "cohort", "held_out_cohort"}
 _IN_FORMAT_1 = (
     "selection",
     "groups",
@@ -226,6 +253,7 @@ def _typed(frame: pd.DataFrame, name: str) -> pa.Table:
     schema = pa.schema(COLUMNS[name], metadata={"omicsieve_format": str(FORMAT_VERSION)})
     if frame.empty:
         return schema.empty_table()
-    frame = frame.assign(**{key: None for key in _ONLY_WITH_COHORTS if key not in frame})
+    absent = _ONLY_WITH_COHORTS.intersection(schema.names).difference(frame)
+    frame = frame.assign(**dict.fromkeys(absent))
     table = pa.Table.from_pandas(frame[schema.names], schema, preserve_index=False)
     return table.replace_schema_metadata(schema.metadata)

@@ -32,6 +32,7 @@ Files = Mapping[str, str | list[str]]
 _ASSOCIATIONS = (
     "shortlist",
     "marginal",
+    "replication",
     "cox",
     "modules",
     "splits",
