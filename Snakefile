@@ -12,6 +12,9 @@ include: "workflow/rules/papers.smk"
 include: "workflow/rules/report.smk"
 
 
+watch_run()
+
+
 rule all:
     default_target: True
     input:
@@ -24,9 +27,7 @@ onstart:
 
 onsuccess:
     end_run()
-    print_findings()
 
 
 onerror:
     end_run()
-    print_faults()

@@ -23,6 +23,7 @@ dependencies:
   - pytorch-cpu>=2.6
   - pyyaml>=6.0
   - requests>=2.32
+  - rich>=13.9
   - scikit-learn>=1.6
   - scipy>=1.14
   - tenacity>=9.0

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from omicsieve.report.answers import list_finding, method_answers, prediction, signal
 from omicsieve.report.results import StudyResults
-from omicsieve.report.terminal import findings
 from omicsieve.report.wording import joined, level_needed
 from omicsieve.select.calibration import ScenarioSummary
 from tests.report.studies import edit_summary, edit_table, write_study
@@ -143,22 +142,6 @@ def test_features_that_share_a_symbol_can_be_told_apart(tmp_path):
     for name in ("marginal", "selection"):
         edit_table(tmp_path, name, lambda table: table.replace({"symbol": {"GENE2": "GENE0"}}))
     assert "GENE0 (ENSG00000000000), GENE0 (ENSG00000000002)" in said(tmp_path)
-
-
-@pytest.mark.slow
-def test_a_run_ends_with_a_few_lines_a_study(results_folder, empty_study, awkward_study):
-    studies = [empty_study.name, awkward_study.name, "unfinished"]
-    empty, listed = findings(results_folder, studies, []).strip().split("\n\n")[:2]
-    assert empty.splitlines() == [
-        f"{studies[0]}: 10 features to follow up, of 300 tested, at a false discovery rate of 10%.",
-        "  Higher in case: GENE0, GENE2, GENE4, GENE6 and GENE8.",
-        "  Lower in case: GENE1, GENE3, GENE5, GENE7 and GENE9.",
-        "  About 8 of 10 should replicate in a cohort like this one.",
-        "  Calibration passed. A panel of 12 features has a held-out AUC of 0.84 (0.78 to 0.88).",
-        f"  Report: {empty_study / 'report.html'}",
-    ]
-    assert len(listed.splitlines()) == 7
-    assert "1 warning" in listed
 
 
 @pytest.mark.slow

@@ -168,7 +168,8 @@ def test_a_study_trains_on_the_gpu_and_repeats(tmp_path):
         folder = tmp_path / device
         config = write_study(folder, methods=["stg", "deeppink"])
         config.write_text(f"device: {device}\n{config.read_text()}")
-        assert "Provided resources: gpu=" in omicsieve("run", config, "--cores", "4", folder=folder)
+        printed = omicsieve("run", config, "--cores", "4", "--verbose", folder=folder)
+        assert "Provided resources: gpu=" in printed
     assert_same_tables(tmp_path / "cuda/results/tiny", tmp_path / "auto/results/tiny")
     listed = read_tables(tmp_path / "cuda/results/tiny")["selection"].query("selected")
     assert set(listed.feature[listed.method == "stg"]) >= set(MARKERS)

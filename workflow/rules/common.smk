@@ -4,7 +4,6 @@
 import os
 import shutil
 import sys
-import time
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -19,16 +18,18 @@ from omicsieve.app.jobs.checksums import digest
 from omicsieve.app.jobs.checksums import recall
 from omicsieve.app.jobs.checksums import remember
 from omicsieve.app.jobs.gpus import local_gpus
-from omicsieve.app.jobs.job import FAULT_MARK
 from omicsieve.app.jobs.job import Job
+from omicsieve.app.jobs.logs import FAULT_MARK
 from omicsieve.app.jobs.plan import Plan
 from omicsieve.app.jobs.plan import paper_folder
 from omicsieve.app.jobs.publish import CONTENTS
 from omicsieve.app.jobs.workspace import claim_folders
 from omicsieve.app.jobs.workspace import require_cluster_paths
 from omicsieve.app.jobs.workspace import shield_python_path
+from omicsieve.app.terminal.account import Account
+from omicsieve.app.terminal.watcher import Watcher
+from omicsieve.app.terminal.watcher import clear_bar
 
-STARTED = time.time()
 # In a module, Snakemake puts a prefix before the paths that rules name. Paths on disk need it too.
 PREFIX = Path(workflow.modifier.path_modifier.modify("results")).parent
 # Markers that hold for this run only.
@@ -75,6 +76,7 @@ def plain_faults():
     try:
         yield
     except InputError as error:
+        clear_bar()
         print(f"{FAULT_MARK}{error}", file=sys.stderr, flush=True)
         # Snakemake prints a traceback for any exception, SystemExit included.
         os._exit(1)
@@ -274,21 +276,17 @@ def start_run():
         claim_folders([PREFIX / folder for folder in STUDY_FOLDERS + PAPER_FOLDERS])
 
 
-def print_findings():
-    from omicsieve.report.terminal import findings
-
-    text = findings(PREFIX / "results", list(SETTINGS.studies), PAPER_PAGES)
-    print(text, file=sys.stderr)
-
-
 def end_run():
     shutil.rmtree(PREFIX / THIS_RUN, ignore_errors=True)
 
 
-def print_faults():
-    """Repeat the messages about bad input, which Snakemake's own lines push off the screen."""
-    for log in sorted(Path("logs").rglob("*.log")):
-        if log.stat().st_mtime >= STARTED:
-            before, mark, fault = log.read_text(encoding="utf-8").partition(FAULT_MARK)
-            if mark and "Traceback" not in before:
-                print(f"\n{mark}{fault}", file=sys.stderr)
+def watch_run():
+    """As a module, omicsieve leaves the terminal to the workflow that uses it."""
+    is_ours = workflow.is_main_process and workflow.modifier.is_main_snakefile()
+    if is_ours and not workflow.output_settings.dryrun:
+        account = Account(
+            list(SETTINGS.studies),
+            [Path(folder) for folder in PAPER_FOLDERS],
+            lambda folder: plan().publications[str(folder)].is_current(),
+        )
+        Watcher(workflow, account).attach()

@@ -3,6 +3,7 @@
 
 rule test_associations:
     input:
+        all_checked,
         unpack(step_inputs),
     output:
         shortlist="results/{study}/steps/{key}/shortlist.parquet",
@@ -16,6 +17,8 @@ rule test_associations:
         enrichment="results/{study}/steps/{key}/enrichment.parquet",
     log:
         "logs/{study}/test_associations.{key}.log",
+    # The terminal prints the shortlist while the long jobs run.
+    priority: 4
     conda:
         "../../envs/omicsieve.yaml"
     resources:

@@ -59,5 +59,5 @@ def test_as_many_jobs_train_at_once_as_there_are_gpus(tmp_path, monkeypatch, vis
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
     # The run prints its limits, and then stops at the bad outcome.
     config = write_study(tmp_path, outcome={"type": "binary", "column": "absent"})
-    printed = omicsieve("run", config, "--cores", "4", folder=tmp_path, ok=False)
+    printed = omicsieve("run", config, "--cores", "4", "--verbose", folder=tmp_path, ok=False)
     assert re.findall(r"Provided resources: gpu=\D*(\d+)", printed) == limit

@@ -1,7 +1,6 @@
 """Tables of gene names are downloaded by a local job, and by no job that a cluster may run."""
 
 import json
-import re
 import shutil
 from contextlib import nullcontext
 from hashlib import sha256
@@ -60,8 +59,9 @@ def test_a_local_job_fetches_the_table_and_the_provenance_names_it(server, tmp_p
     earlier = shutil.copytree(Path(__file__).parents[2] / "formats/1", tmp_path / "results/earlier")
     (earlier / "report.html").touch()
     config = write_study(tmp_path, HUMAN)
-    printed = omicsieve("run", config, "--cores", "2", folder=tmp_path)
-    assert re.findall(r"\[(.*)\] Downloading", printed) == ["name_tables download"]
+    omicsieve("run", config, "--cores", "2", folder=tmp_path)
+    logs = [log for log in tmp_path.glob("logs/**/*.log") if "Downloading" in log.read_text()]
+    assert [log.parent.name for log in logs] == ["name_tables"]
     read = json.loads((tmp_path / "results/named/provenance.json").read_text())["inputs"]
     served = sha256(server.files[stock.HGNC]).hexdigest()
     assert {"name": "HGNC gene names", "sha256": served} in read

@@ -68,6 +68,11 @@ def omicsieve(*arguments, folder, ok=True):
     return done.stdout + done.stderr
 
 
+def run_logs(folder):
+    """Return Snakemake's own account of each run in the folder, the latest last."""
+    return "".join(log.read_text() for log in sorted(folder.glob(".snakemake/log/*.log")))
+
+
 def read_tables(study_folder):
     return {name: pd.read_parquet(study_folder / f"{name}.parquet") for name in TABLES}
 

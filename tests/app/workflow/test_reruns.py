@@ -12,7 +12,7 @@ import pytest
 
 from omicsieve.app.jobs import index
 from tests.app.workflow.edits import Project, edit
-from tests.app.workflow.support import omicsieve
+from tests.app.workflow.support import omicsieve, run_logs
 
 FORMAT_1 = Path(__file__).parents[2] / "formats" / "1"
 RULES = {
@@ -33,8 +33,10 @@ USERS_OWN = ["notes.txt", "figures/mine.svg", "methods/mine.npz"]
 def run(project, *options, ok=True):
     """Return the rules that ran."""
     arguments = ["run", project.config(), "--cores", "2", *options]
+    earlier = run_logs(project.folder)
     printed = omicsieve(*arguments, folder=project.folder, ok=ok)
-    return re.findall(r"^(?:local)?rule (\w+):", printed, re.MULTILINE)
+    details = printed + run_logs(project.folder).removeprefix(earlier)
+    return re.findall(r"^(?:local)?rule (\w+):", details, re.MULTILINE)
 
 
 def files_under(folder):

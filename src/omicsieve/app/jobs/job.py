@@ -1,7 +1,6 @@
 """Describing a job to the workflow, and running it."""
 
 import gc
-import logging
 import os
 import sys
 import time
@@ -14,14 +13,13 @@ from typing import Any
 from pydantic import BaseModel, validate_call
 
 from omicsieve.app.jobs.checksums import measure
+from omicsieve.app.jobs.logs import BUG, FAULT_MARK, log_to
 from omicsieve.core.errors import InputError, outside_fault
 from omicsieve.core.files import write_json
 from omicsieve.data.download.sources import Download, Hgnc, Mgi
 from omicsieve.data.genes.nomenclature import without_downloads
 from omicsieve.data.read.input_file import InputFile
 from omicsieve.study.provenance import InputChecksum, Receipt
-
-FAULT_MARK = "Error: "
 
 
 class Expected(BaseModel):
@@ -66,14 +64,7 @@ class Job(BaseModel):
 
 def run_job(description: str, files: Mapping[str, Any], log: Path, title: str) -> None:
     """Run a job as this process's only work, and turn its faults into messages."""
-    logger = logging.getLogger("omicsieve")
-    logger.setLevel(logging.INFO)
-    logger.propagate = False
-    terminal, file = logging.StreamHandler(), logging.FileHandler(log, "w", encoding="utf-8")
-    terminal.setFormatter(logging.Formatter("[%(title)s] %(message)s", defaults={"title": title}))
-    logger.handlers = [terminal, file]
-    # The log may be on the very disk that is full.
-    logging.raiseExceptions = False
+    logger = log_to(log, title)
     Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
     # Full collections walk every object of the libraries, and find next to nothing.
     gc.set_threshold(50_000)
@@ -84,7 +75,7 @@ def run_job(description: str, files: Mapping[str, Any], log: Path, title: str) -
         if fault := outside_fault(error):
             logger.error("%s%s", FAULT_MARK, fault)
         else:
-            logger.exception("This is a fault in omicsieve. Please report it, with this log.")
+            logger.exception(BUG)
         sys.exit(1)
 
 

@@ -1,0 +1,60 @@
+"""What each rule's jobs are called in the terminal, and what they cost."""
+
+from typing import NamedTuple
+
+from snakemake.jobs import Job
+
+from omicsieve.app.terminal.forecast import Work
+
+
+class _Rule(NamedTuple):
+    doing: str
+    seconds: float
+    per_repetition: float = 0.0
+
+
+_READING = _Rule("reading the inputs", 3)
+_BOOKKEEPING = _Rule("", 0.5)
+RULES = {
+    "download": _Rule("downloading", 5),
+    "survey_gene_names": _READING,
+    "read_cohort": _READING,
+    "screen_on_other_cohort": _READING,
+    "read_validation_cohort": _READING,
+    "read_gene_sets": _READING,
+    "read_network": _READING,
+    "test_associations": _Rule("making the shortlist", 4),
+    "cluster_features": _Rule("clustering features", 3),
+    "select_final": _Rule("selecting features", 4),
+    "train_final": _Rule("selecting features", 8),
+    "select_groups": _Rule("selecting groups", 5),
+    "select_repetitions": _Rule("repeating the selection", 3, 0.5),
+    "train_repetitions": _Rule("repeating the selection", 6, 0.5),
+    "evaluate_method": _Rule("testing on held-out samples", 3, 0.1),
+    "evaluate_controls": _Rule("testing on held-out samples", 3, 0.3),
+    "calibrate": _Rule("checking error rates", 30),
+    "train_calibration": _Rule("checking error rates", 30),
+    "calibrate_groups": _Rule("checking error rates", 30),
+    "collect": _Rule("building the panel", 5),
+    "report_study": _Rule("writing the report", 8),
+    "run_paper_task": _Rule("rerunning the paper", 30),
+    "train_paper_task": _Rule("rerunning the paper", 60),
+    "report_paper": _Rule("writing the report", 8),
+}
+
+
+def work_of(job: Job) -> Work:
+    rule, names = RULES.get(job.rule.name, _BOOKKEEPING), job.wildcards_dict
+    first, _, last = names.get("span", "0-0").partition("-")
+    cost = rule.seconds + rule.per_repetition * (int(last) - int(first))
+    if task := names.get("task"):
+        # A task is named by its experiment, its settings and, last, its repetitions.
+        return Work((job.rule.name, *task.split("_")[:-1]), cost)
+    if rule is _BOOKKEEPING or job.rule.name == "download":
+        return Work(("", job.rule.name), cost)
+    return Work((names.get("study", ""), names.get("method", ""), job.rule.name), cost)
+
+
+def title_of(job: Job) -> str:
+    doing, study = RULES.get(job.rule.name, _BOOKKEEPING).doing, job.wildcards_dict.get("study")
+    return f"{study}: {doing}" if study and doing else doing
