@@ -110,6 +110,11 @@ def _screen_notes(prepared: Prepared, inputs: Inputs) -> list[str]:
             f"Selection used the best {len(prepared.candidates):,} features of that screen, so "
             "its guarantee holds given those features only."
         )
+    if n_partial := int(np.sum(prepared.n_cohorts < len(prepared.members))):
+        notes.append(
+            f"{n_partial:,} features are absent or too rare in some cohort. The shortlist covers "
+            "them, but conditional selection and groups use only those that all cohorts have."
+        )
     if len(reference := prepared.features[prepared.reference_taxa]):
         notes.append(
             f"Shares of a whole determine each other, so the steady, abundant {quoted(reference)} "
