@@ -52,7 +52,8 @@ def on_a_terminal(command, folder, on_text=lambda text, process: None):
 
 
 def left_on_screen(written):
-    """Each line is drawn over the bar, which is erased first."""
+    """Each line is drawn over the bar, which is erased first. Its last state is gone back over."""
+    written = re.sub(r"[^\n]*\n[^\n]*\x1b\[1A", "", written)
     lines = [line.rpartition("\x1b[2K")[2] for line in written.split("\r\n")]
     return re.sub(r"\x1b\[[?\d;]*\w|\r", "", "\n".join(lines)).strip().splitlines()
 

@@ -13,8 +13,9 @@ class _Rule(NamedTuple):
     per_repetition: float = 0.0
 
 
-_READING = _Rule("reading the inputs", 3)
+_READING = _Rule("reading the inputs", 2)
 _BOOKKEEPING = _Rule("", 0.5)
+# About the times of the demo's jobs. Only their ratios matter for long.
 RULES = {
     "download": _Rule("downloading", 5),
     "survey_gene_names": _READING,
@@ -23,19 +24,19 @@ RULES = {
     "read_validation_cohort": _READING,
     "read_gene_sets": _READING,
     "read_network": _READING,
-    "test_associations": _Rule("making the shortlist", 4),
-    "cluster_features": _Rule("clustering features", 3),
-    "select_final": _Rule("selecting features", 4),
-    "train_final": _Rule("selecting features", 8),
+    "test_associations": _Rule("making the shortlist", 3),
+    "cluster_features": _Rule("clustering features", 2),
+    "select_final": _Rule("selecting features", 7),
+    "train_final": _Rule("selecting features", 5),
     "select_groups": _Rule("selecting groups", 5),
-    "select_repetitions": _Rule("repeating the selection", 3, 0.5),
-    "train_repetitions": _Rule("repeating the selection", 6, 0.5),
-    "evaluate_method": _Rule("testing on held-out samples", 3, 0.1),
-    "evaluate_controls": _Rule("testing on held-out samples", 3, 0.3),
-    "calibrate": _Rule("checking error rates", 30),
-    "train_calibration": _Rule("checking error rates", 30),
-    "calibrate_groups": _Rule("checking error rates", 30),
-    "collect": _Rule("building the panel", 5),
+    "select_repetitions": _Rule("repeating the selection", 2, 0.5),
+    "train_repetitions": _Rule("repeating the selection", 4, 0.25),
+    "evaluate_method": _Rule("testing on held-out samples", 3, 0.25),
+    "evaluate_controls": _Rule("testing on held-out samples", 2, 0.4),
+    "calibrate": _Rule("checking error rates", 40),
+    "train_calibration": _Rule("checking error rates", 15),
+    "calibrate_groups": _Rule("checking error rates", 35),
+    "collect": _Rule("building the panel", 6),
     "report_study": _Rule("writing the report", 8),
     "run_paper_task": _Rule("rerunning the paper", 30),
     "train_paper_task": _Rule("rerunning the paper", 60),
