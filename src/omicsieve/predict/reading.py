@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel
 
-from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.read.formats import read_matrices
 from omicsieve.data.read.input_file import InputFile, LongColumns, TaxonRank
 from omicsieve.data.read.keys import UnusedKey
@@ -19,13 +19,15 @@ class Reading(BaseModel):
     long: LongColumns | None = None
 
     @classmethod
-    def of(cls, settings: CohortInput) -> Self:
-        matrix = settings.matrix[0]
-        if not isinstance(matrix, InputFile):
-            return cls(duplicates=settings.duplicates)
-        return cls(
-            duplicates=settings.duplicates, layer=matrix.layer, rank=matrix.rank, long=matrix.long
-        )
+    def of(cls, settings: StudyInput) -> Self:
+        """Of several cohorts' choices, those are kept that none contradicts."""
+        files = [one.matrix[0] for one in settings.parts]
+        made = {
+            key: {getattr(file, key) for file in files if isinstance(file, InputFile)}
+            for key in ("layer", "rank", "long")
+        } | {"duplicates": {one.duplicates for one in settings.parts}}
+        chosen = {key: [*(values - {None})] for key, values in made.items()}
+        return cls(**{key: values[0] for key, values in chosen.items() if len(values) == 1})
 
     def read(self, path: Path, wanted: list[str], **part: str | Path | None) -> list[Contents]:
         """Apply each of the study's keys that this file has a use for. Those in `part` win."""

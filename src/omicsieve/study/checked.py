@@ -35,5 +35,9 @@ def dataset_of(
     network: csr_array | None = None,
 ) -> Dataset:
     order = None if ranking is None else np.searchsorted(cohort.features, ranking.features)
-    kind = Dataset if cohort.sources is None else Cohorts
-    return kind(cohort, fit, order, network)
+    if cohort.sources is not None:
+        return Cohorts(cohort, fit, order, network)
+    # The only cohort that remains of several keeps its own scale.
+    for name in fit.cohort_preprocess.keys() - cohort.sources_left_out.keys():
+        fit = fit.model_copy(update={"preprocess": fit.cohort_preprocess[name]})
+    return Dataset(cohort, fit, order, network)

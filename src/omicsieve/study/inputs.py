@@ -11,8 +11,10 @@ from scipy.sparse import csr_array
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.giveaways import separator_remarks
-from omicsieve.data.cohort.load import load_cohort
 from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.several.load import load_study_cohort
+from omicsieve.data.cohort.several.notes import notes_by_cohort
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.cohort.subjects import describe_units, require_enough_subjects
 from omicsieve.data.download.fetch import fetch
 from omicsieve.data.download.sources import Download
@@ -24,12 +26,14 @@ from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.gene_sets import read_gene_sets
 from omicsieve.data.read.input_file import InputFile
 from omicsieve.data.read.network import read_network
-from omicsieve.select.dataset import Dataset, Prepared
+from omicsieve.select.dataset import Prepared
+from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
 from omicsieve.stats.confounding import covariate_associations
+from omicsieve.study.checked import dataset_of
 from omicsieve.study.records import GeneSets
 from omicsieve.study.single_features import assumes_gaussian_values
-from omicsieve.study.summary import CohortSummary
+from omicsieve.study.summary import CohortSummary, MemberSummary
 
 
 def local_path(source: InputFile | Download) -> Path:
@@ -51,54 +55,92 @@ def naming(settings: CohortInput) -> Iterator[None]:
 
 
 def read_study_cohort(
-    settings: CohortInput, preprocess: Preprocessing, *, for_matching: bool
+    settings: StudyInput, preprocess: Preprocessing, *, for_matching: bool
 ) -> tuple[Cohort, CohortSummary]:
-    cohort = load_cohort(settings, for_matching=for_matching)
+    cohort = load_study_cohort(settings, for_matching=for_matching)
     return cohort, describe_cohort(cohort, settings, preprocess)
 
 
 def describe_cohort(
-    cohort: Cohort, settings: CohortInput, preprocess: Preprocessing
+    cohort: Cohort, settings: StudyInput, preprocess: Preprocessing
 ) -> CohortSummary:
     """Check that the cohort can be analysed, and say how it will be."""
-    with naming(settings):
-        prepared = Dataset(cohort, FitSettings(preprocess=preprocess)).whole()
+    fit = FitSettings(preprocess=preprocess, cohort_preprocess=settings.cohort_preprocess)
+    dataset = dataset_of(cohort, fit)
+    if isinstance(dataset, Cohorts):
+        return _describe_several(dataset)
+    remaining = [
+        one for name, one in settings.cohorts.items() if name not in cohort.sources_left_out
+    ]
+    with naming(remaining[0] if remaining else settings):
+        prepared = dataset.whole()
         if cohort.subjects is not None:
             require_enough_subjects(prepared.units)
-    n_subjects = None if cohort.subjects is None else len(np.unique(cohort.subjects))
-    # Counting samples would overstate the evidence that a covariate predicts the outcome.
-    described = cohort
-    if prepared.units.design == "means" and prepared.units.weights is not None:
-        one_each = prepared.units.weights.argmax(axis=1)
-        described = replace(cohort, layers=()).take(one_each)
-    separator_notes, separator_warnings = separator_remarks(cohort)
+    separator_notes, warnings = _remarks(prepared)
+    notes = [*separator_notes, *_preprocessing_notes(prepared)]
+    return _summary(prepared, [*notes, *describe_units(prepared.units, cohort)], warnings)
+
+
+def _describe_several(dataset: Cohorts) -> CohortSummary:
+    pooled, members, notes, warnings = dataset.whole(), {}, {}, {}
+    for name, *_, one in pooled.members:
+        own = one.train
+        members[name] = MemberSummary(
+            n_samples=len(own.samples),
+            classes=own.outcome.class_counts(),
+            n_features=len(own.features),
+            scale=one.dataset.scale,
+        )
+        separator_notes, warnings[name] = _remarks(one)
+        notes[name] = [_scale_note(one), *separator_notes, *describe_units(one.units, own)]
+    n_in_all = np.sum(pooled.n_cohorts == len(members))
+    sizes = ", ".join(f"{one.name} {len(one.columns):,}" for one in pooled.members)
+    features = (
+        f"Each cohort is filtered and standardised alone. {len(pooled.features):,} features remain "
+        f"({sizes}), and {n_in_all:,} are in all cohorts. Each is tested in those that have it."
+    )
+    summary = _summary(pooled, [*notes_by_cohort(notes), features], notes_by_cohort(warnings))
+    return summary.model_copy(update={"cohorts": members})
+
+
+def _summary(prepared: Prepared, notes: list[str], warnings: list[str]) -> CohortSummary:
+    cohort = prepared.dataset.cohort
+    assays = (one.prepared.preprocessor.assay for one in prepared.members)
     return CohortSummary(
         outcome=cohort.outcome.type,
         n_samples=len(cohort.samples),
         n_features=len(cohort.features),
         classes=cohort.outcome.class_counts(),
-        n_subjects=n_subjects,
+        n_subjects=None if cohort.subjects is None else len(np.unique(cohort.subjects)),
         covariates=list(cohort.covariates),
-        notes=[
-            *cohort.notes,
-            *separator_notes,
-            *_preprocessing_notes(prepared),
-            *describe_units(prepared.units, cohort),
-        ],
-        warnings=[
-            *separator_warnings,
-            *covariate_associations(described.covariates, described.outcome),
-        ],
+        notes=[*cohort.notes, *notes],
+        warnings=warnings,
         left_out=cohort.left_out,
         scale=prepared.dataset.scale,
-        normalised=len(prepared.preprocessor.assay.reference.columns) > 0,
+        normalised=any(len(assay.reference.columns) > 0 for assay in assays),
+        cohorts_left_out=cohort.sources_left_out,
     )
 
 
+def _remarks(prepared: Prepared) -> tuple[list[str], list[str]]:
+    """Name the features and covariates that predict the outcome. Returns notes and warnings."""
+    # Counting samples would overstate the evidence that a covariate predicts the outcome.
+    described = prepared.train
+    if prepared.units.design == "means" and prepared.units.weights is not None:
+        one_each = prepared.units.weights.argmax(axis=1)
+        described = replace(described, layers=()).take(one_each)
+    notes, warnings = separator_remarks(prepared.train)
+    return notes, [*warnings, *covariate_associations(described.covariates, described.outcome)]
+
+
+def _scale_note(prepared: Prepared) -> str:
+    description = prepared.preprocessor.assay.description
+    return f"The values are {description} (preprocess.scale: {prepared.dataset.scale})."
+
+
 def _preprocessing_notes(prepared: Prepared) -> list[str]:
-    scale, cohort = prepared.dataset.scale, prepared.train
-    assay = prepared.preprocessor.assay
-    notes = [f"The values are {assay.description} (preprocess.scale: {scale})."]
+    cohort, assay = prepared.train, prepared.preprocessor.assay
+    notes = [_scale_note(prepared)]
     if n_reference := len(assay.reference.columns):
         sizes = assay.sizes(cohort.values)
         notes.append(

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from omicsieve.core.errors import quoted
 from omicsieve.core.settings import Settings
 from omicsieve.data.cohort.settings import CohortInput, Sources
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.download.sources import Download
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.input_file import InputFile
@@ -53,7 +54,7 @@ class ValidationCohort(CohortInput):
         return self.name or source.title
 
 
-class Study(CohortInput):
+class Study(StudyInput):
     preprocess: Preprocessing = Field(
         default=Preprocessing(), description="Filters and transforms."
     )
@@ -102,9 +103,9 @@ class Study(CohortInput):
     @classmethod
     def _share_the_outcome(cls, given: Any) -> Any:
         """Another cohort has the study's outcome unless it names its own."""
-        if not isinstance(given, dict) or "outcome" not in given:
+        if not isinstance(given, dict):
             return given
-        given, outcome = dict(given), {"outcome": given["outcome"]}
+        given, outcome = dict(given), {"outcome": given["outcome"]} if "outcome" in given else {}
         given["validation"] = [
             outcome | one if isinstance(one, dict) else one
             for one in _listed(given.get("validation") or [])
@@ -162,11 +163,17 @@ class Study(CohortInput):
     @property
     def may_need_name_tables(self) -> bool:
         """Whether only the features' names can tell which tables must be downloaded."""
-        cohorts = filter(None, (self, self.screening_cohort, *self.validation))
-        return any(one.genes.may_download(for_matching=self.matches_names) for one in cohorts)
+        for_matching = self.matches_names or len(self.cohorts) > 1
+        cohorts = filter(None, (self, *self.parts, self.screening_cohort, *self.validation))
+        return any(one.genes.may_download(for_matching=for_matching) for one in cohorts)
 
     def fit_settings(self, seed: int) -> FitSettings:
-        fit = FitSettings(seed=seed, preprocess=self.preprocess, within_clouds=self.within_clouds)
+        fit = FitSettings(
+            seed=seed,
+            preprocess=self.preprocess,
+            cohort_preprocess=self.cohort_preprocess,
+            within_clouds=self.within_clouds,
+        )
         if self.screen is None:
             return fit
         return fit.model_copy(update={"screen": self.screen.method, "keep": self.screen.keep})
@@ -177,8 +184,8 @@ class Study(CohortInput):
     def panel_scoring(self) -> PanelScoring:
         return PanelScoring(size=self.panel_size, prediction=self.prediction)
 
-    def cohort_input(self) -> CohortInput:
-        return CohortInput(**{key: getattr(self, key) for key in CohortInput.model_fields})
+    def cohort_input(self) -> StudyInput:
+        return StudyInput(**{key: getattr(self, key) for key in StudyInput.model_fields})
 
     def all_inputs(self) -> list[InputFile | Download]:
         """List every file and download that the study reads."""

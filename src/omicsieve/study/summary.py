@@ -10,6 +10,15 @@ from omicsieve.select.calibration import ScenarioSummary, Verdict
 from omicsieve.study.prediction_records import PanelSummary
 
 
+class MemberSummary(BaseModel):
+    """One of a study's several cohorts."""
+
+    n_samples: int
+    classes: dict[str, int]
+    n_features: int
+    scale: Scale
+
+
 class CohortSummary(BaseModel):
     outcome: OutcomeType
     n_samples: int
@@ -26,6 +35,9 @@ class CohortSummary(BaseModel):
     scale: Scale | None = None
     normalised: bool = True
     """Whether each sample was divided by its depth or dilution."""
+    cohorts: dict[str, MemberSummary] = {}
+    cohorts_left_out: dict[str, str] = {}
+    """The reason for each."""
 
 
 class CalibrationSummary(BaseModel):

@@ -10,7 +10,7 @@ import yaml
 
 from omicsieve.core.errors import InputError
 from omicsieve.data.cohort.load import load_cohort
-from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.formats import read_matrices
 from omicsieve.data.read.input_file import InputFile
@@ -25,7 +25,7 @@ EXPECTED = ("shape", "counts", "scale")
 
 def parsed(folder, settings):
     settings = {key: value for key, value in settings.items() if key not in EXPECTED}
-    return CohortInput.model_validate(settings, context={"folder": folder})
+    return StudyInput.model_validate(settings, context={"folder": folder})
 
 
 def load(folder, settings):

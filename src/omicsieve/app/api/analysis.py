@@ -16,8 +16,8 @@ from omicsieve.core.messages import plain_faults
 from omicsieve.core.settings import Settings
 from omicsieve.core.terms import Device
 from omicsieve.data.cohort.cohort import Cohort
-from omicsieve.data.cohort.load import build_cohort
 from omicsieve.data.cohort.questions import Question
+from omicsieve.data.cohort.several.load import build_study_cohort
 from omicsieve.data.cohort.sources import as_chosen_matrix
 from omicsieve.data.read.communities import matrix_at_rank
 from omicsieve.data.read.input_file import InputFile, TaxonRank
@@ -85,10 +85,17 @@ def analyse(
 
     `y` holds the outcome, or names its column in `samples`, `X` or `X.obs`. `outcome` is its
     type, or a config's whole block. `random_state` is the config's `seed`. Other keywords are a
-    study's keys; `samples`, `covariates` and `subject` may hold their values. `rank` sums taxa.
+    study's keys; `samples`, `covariates`, `subject` and `cohort_column` may hold their values.
+    `rank` sums taxa.
     """
     if "matrix" in keys or "seed" in keys:
         raise InputError("analyse takes the matrix as X, and the seed as random_state.")
+    if "cohorts" in keys or isinstance(X, dict):
+        raise InputError(
+            "analyse takes several cohorts as one X. Join them with pd.concat, under distinct "
+            "sample names, and give each sample's cohort as cohort_column. Each may have its own "
+            "scale and features. To match probes of different platforms, use `cohorts` in a config."
+        )
     matrix = as_matrix(X, layer)
     matrix = matrix if rank is None else matrix_at_rank(matrix, rank)
     matrix, keys = with_information(matrix, X, y, keys | {"outcome": outcome})
@@ -102,7 +109,7 @@ def analyse(
     study = run.study
     try:
         chosen = as_chosen_matrix(matrix, [], study)
-        cohort = build_cohort(chosen, [], study, for_matching=study.matches_names)
+        cohort = build_study_cohort(chosen, [], study, for_matching=study.matches_names)
     except Question as question:
         raise InputError(f"{question}{_IN_PYTHON}") from None
     inputs, _ = read_inputs(study, cohort)
@@ -126,6 +133,8 @@ def _checksum(cohort: Cohort) -> str:
     information = cohort.covariates.assign(
         _y=cohort.outcome.values, _strata=cohort.outcome.strata()
     )
+    if cohort.sources is not None:
+        information["_cohort"] = cohort.sources
     digest = sha256(pd.util.hash_pandas_object(information).to_numpy())
     for array in (*arrays, cohort.samples, cohort.features):
         digest.update(np.ascontiguousarray(array).view(np.uint8).data)

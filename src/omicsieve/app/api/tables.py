@@ -82,8 +82,10 @@ def with_information(
         is_free = isinstance(name, str) and name and name not in matrix.features
         outcome["column"] = name if is_free else "outcome"
         given["y"] = _as_column(y, outcome["column"])
-    if _holds_values(subject := keys.get("subject")):
-        given["subject"], keys["subject"] = _as_column(subject, "subject"), "subject"
+    groupings = {key: keys.get(key) for key in ("subject", "cohort_column")}
+    for key, values in groupings.items():
+        if _holds_values(values):
+            given[key], keys[key] = _as_column(values, key), key
     if isinstance(covariates := keys.get("covariates"), pd.DataFrame | pd.Series):
         given["covariates"] = pd.DataFrame(covariates).rename(columns=as_text)
         keys["covariates"] = [_typed(*item) for item in given["covariates"].items()]
@@ -97,7 +99,7 @@ def with_information(
             for one in named
         ]
     # An array has no labels that could disagree.
-    arguments = {"y": y, "subject": subject, "covariates": covariates}
+    arguments = {"y": y, "covariates": covariates, **groupings}
     paired = {name: arguments[name] for name in given if name in arguments}
     require_paired(pd.DataFrame(index=rows), len(matrix.features), **paired)
     columns = pd.concat([matrix.annotations, *map(text_frame, given.values())], axis=1)
@@ -112,7 +114,7 @@ def with_information(
 
 
 def _holds_values(given: Any) -> bool:
-    return isinstance(given, pd.Series | pd.Index | np.ndarray | list)
+    return isinstance(given, pd.Series | pd.Index | np.ndarray | list | pd.Categorical)
 
 
 def _as_column(values: Any, name: str) -> pd.DataFrame:

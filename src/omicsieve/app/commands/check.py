@@ -6,7 +6,7 @@ from textwrap import fill
 
 from omicsieve.app.config.load import load_config
 from omicsieve.core.errors import quoted
-from omicsieve.data.cohort.load import load_cohort
+from omicsieve.data.cohort.several.load import load_study_cohort
 from omicsieve.study.reading import read_inputs
 from omicsieve.study.settings import Study
 from omicsieve.study.summary import CohortSummary
@@ -25,23 +25,32 @@ def main(config: Path, as_json: bool) -> None:
 
 
 def _check(study: Study) -> CohortSummary:
-    inputs, notes = read_inputs(study, load_cohort(study, for_matching=study.matches_names))
+    inputs, notes = read_inputs(study, load_study_cohort(study, for_matching=study.matches_names))
     return inputs.summary.model_copy(update={"notes": [*inputs.summary.notes, *notes]})
 
 
 def _described(name: str, summary: CohortSummary) -> str:
-    classes = ", ".join(f"{label}: {count:,}" for label, count in summary.classes.items())
     left_out: dict[str, list[str]] = {}
     for sample, reason in summary.left_out.items():
         left_out.setdefault(reason, []).append(sample)
     sentences = [
+        *(
+            f'Cohort "{cohort}": {one.n_samples:,} samples{_counted(one.classes)}, '
+            f"{one.n_features:,} features, {one.scale}."
+            for cohort, one in summary.cohorts.items()
+        ),
         *summary.notes,
         *(f"Warning: {warning}" for warning in summary.warnings),
         *(f"Left out {quoted(samples, 50)}: {reason}" for reason, samples in left_out.items()),
     ]
     heading = (
         f"{name}: {summary.n_samples:,} samples, {summary.n_features:,} features, "
-        f"{summary.outcome} outcome" + f" ({classes})" * bool(classes)
+        f"{summary.outcome} outcome{_counted(summary.classes)}"
     )
     items = (fill(text, 100, initial_indent="- ", subsequent_indent="  ") for text in sentences)
     return "\n".join([heading, *items])
+
+
+def _counted(classes: dict[str, int]) -> str:
+    listed = ", ".join(f"{label}: {count:,}" for label, count in classes.items())
+    return f" ({listed})" if listed else ""

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from omicsieve.core.errors import InputError
 from omicsieve.core.files import write_json
-from omicsieve.data.cohort.load import load_cohort
 from omicsieve.data.cohort.settings import CohortInput, Sources
+from omicsieve.data.cohort.several.load import load_study_cohort
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.genes.nomenclature import without_downloads
 from omicsieve.study.inputs import read_study_gene_sets, read_study_network
 from omicsieve.study.other_cohorts import read_validation_cohort
@@ -14,7 +15,7 @@ from omicsieve.study.records import NameTables
 
 
 def run(
-    study: CohortInput,
+    study: StudyInput,
     others: list[CohortInput],
     gene_sets: Sources,
     network: Sources,
@@ -25,7 +26,7 @@ def run(
     A fault here may only be the want of a table. The jobs that then read report any other.
     """
     with without_downloads(use_cache=False) as use, suppress(InputError):
-        cohort = load_cohort(study, for_matching=bool(others or gene_sets or network))
+        cohort = load_study_cohort(study, for_matching=bool(others or gene_sets or network))
         with suppress(InputError):
             read_study_gene_sets(gene_sets, cohort, study.genes)
         with suppress(InputError):

@@ -220,7 +220,7 @@ class _StudyPlan:
     ) -> Step:
         reads = [*lists, *self.study.genes.name_tables()]
         if other := settings.get("inputs"):
-            reads = [*other.sources(), *other.genes.name_tables(), *reads]
+            reads = [*other.sources(), *other.name_tables(), *reads]
         name = next(iter(outputs))
         outputs = outputs | {"receipt": f"{name}.read.json"}
         step = self._add(stage, outputs, self._files("cohort"), reads=reads, **settings)
@@ -234,8 +234,11 @@ class _StudyPlan:
     @cached_property
     def _values(self) -> str:
         """Identify the cohort without its gene symbols, which no fit reads."""
-        cohort = self.study.cohort_input().model_copy(update=_GENES_UNNAMED)
-        checksums = [(one, self.plan.content(one).sha256) for one in cohort.sources()]
+        cohort = self.study.cohort_input()
+        # Between platforms, the symbols decide which features are the same.
+        cohort = cohort if cohort.cohorts else cohort.model_copy(update=_GENES_UNNAMED)
+        sources = [*cohort.sources(), *cohort.name_tables()]
+        checksums = [(one, self.plan.content(one).sha256) for one in sources]
         return digest(_portable([cohort, checksums]))
 
     def _fit(self, stage: str, outputs: dict[str, str], inputs: Files, **settings: Any) -> Step:
@@ -263,6 +266,8 @@ class _StudyPlan:
 
     def _spans(self) -> list[tuple[int, int]]:
         size, total = self.config.repetitions_per_job, self.study.repetitions
+        # Each repetition holds out a cohort, and only the data say how many there are.
+        size = max(total, 1) if self.study.has_cohorts else size
         return [(start, min(start + size, total)) for start in range(0, total, size)]
 
     def _score(

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from difflib import SequenceMatcher
 
 import numpy as np
@@ -25,18 +25,22 @@ _GRADE = re.compile(r"\d+[a-c]?|\b[ivx]+[a-c]?\b|\b[a-z]\b|[+-]|[a-z]$(?<=[ _][a
 def code_classes(info: SampleInfo, settings: OutcomeInput) -> Outcome:
     """Return a code for every sample of the matrix, and leave out those without one."""
     column = info.column(str(settings.column))
-    labels = column.outcomes([*settings.positive, *settings.negative])
+    listed = [label for own in settings.classes.values() for label in own]
+    labels = column.outcomes([*settings.positive, *settings.negative, *listed])
     info.leave_out(labels == "", f'no value of "{column.name}"')
+    if settings.classes:
+        labels = _declared_classes(info, column, labels, settings)
     counts = Counter(labels[info.kept])
     if len(counts) < 2:
         found = f"only one class, {counted(counts)}" if counts else "no class"
-        raise column.error(
-            f"the samples that are left have {found}, but an outcome needs at least two. "
-            'Check the column and any "where".'
+        if info.use is not None:  # Other cohorts may lack the labels that this one has.
+            column.find(settings.positive, "positive", may_lack=True)
+            column.find(settings.negative, "negative", may_lack=True)
+        raise column.too_few(
+            f"the samples that are left have {found}, but an outcome needs at least two",
+            'Check the column and any "where".',
         )
-    respelled = set(column.cells[info.kept & (column.cells != labels)])
-    if merged := sorted(cell for cell in respelled if np.isnan(to_number(cell))):
-        info.notes.append(f"Labels taken for a commoner spelling of the same: {quoted(merged)}.")
+    info.notes += column.spelling_notes(info.kept)
     if len(counts) > max(_MANY_CLASSES, counts.total() / 2) and not settings.negative:
         raise column.error(
             f"there are {len(counts)} different values among {counts.total()} samples, too many "
@@ -44,23 +48,54 @@ def code_classes(info: SampleInfo, settings: OutcomeInput) -> Outcome:
         )
     if settings.type == "binary":
         return _binary(info, column, labels, settings)
-    _refuse_typos(column, counts, counts)
-    _refuse_small(column, counts, counts, MIN_CLASS_SIZE)
-    ordered = sorted(counts, key=lambda label: (np.nan_to_num(to_number(label)), label))
+    if not settings.classes:
+        _refuse_typos(column, counts, counts)
+    if info.use is None:  # Otherwise the cohorts together must have enough.
+        _refuse_small(column, counts, counts, MIN_CLASS_SIZE)
+    ordered = in_class_order(counts)
     codes = {label: code for code, label in enumerate(ordered)}
     return Outcome(
         "multiclass", np.array([codes.get(label, 0) for label in labels]), labels=tuple(ordered)
     )
 
 
+def in_class_order(labels: Iterable[str]) -> list[str]:
+    return sorted(labels, key=lambda label: (np.nan_to_num(to_number(label)), label))
+
+
+def is_code(label: str) -> bool:
+    """Whether the label, unlike a diagnosis, has no meaning apart from its column."""
+    answers = {one for pair in _NEGATIVE_AND_POSITIVE for one in pair}
+    return len(label) == 1 or label_key(label) in answers or not np.isnan(to_number(label))
+
+
+def _declared_classes(
+    info: SampleInfo, column: Column, labels: np.ndarray, settings: OutcomeInput
+) -> np.ndarray:
+    classes: dict[str, str] = {}
+    for name, own in settings.classes.items():
+        for label in column.find(own, "classes", may_lack=True):
+            if classes.setdefault(label, name) != name:
+                raise column.error(f'"{label}" is in two of the "classes". Keep it in one.')
+    reasons = [f'"{column.name}" is "{label}", which is not in "classes"' for label in labels]
+    info.leave_out(~np.isin(labels, [*classes]), reasons)
+    return np.array([classes.get(label, "") for label in labels], dtype=object)
+
+
 def _binary(
     info: SampleInfo, column: Column, labels: np.ndarray, settings: OutcomeInput
 ) -> Outcome:
     counts = Counter(labels[info.kept])
-    negative = column.find(settings.negative, "negative")
-    positive = column.find(settings.positive, "positive") or _implied_positive(
-        column, counts, negative
-    )
+    # A cohort surely lacks a class if the config accounts for all the labels that it has.
+    is_known = info.use is not None and set(counts) <= {
+        *column.find(settings.negative, "negative", may_lack=True),
+        *column.find(settings.positive, "positive", may_lack=True),
+    }
+    negative = column.find(settings.negative, "negative", may_lack=is_known)
+    positive = column.find(settings.positive, "positive", may_lack=is_known)
+    if is_known and (set(counts) <= set(negative) or set(counts) <= set(positive)):
+        raise column.too_few(f"it has only one class, of {counted(counts)}", "Check the outcome.")
+    positive = positive or _implied_positive(column, counts, negative)
     if both := set(positive) & set(negative):
         raise column.error(f'{quoted(sorted(both))} is both "positive" and "negative".')
     others = sorted(set(counts) - {*positive, *negative})
@@ -80,6 +115,8 @@ def _binary(
                 'List it under "positive" or "negative".'
             )
         info.notes.append(f"The negative class joins {quoted(others, limit=10)}.")
+    if info.use is not None:
+        info.use.negative, info.use.positive = negative or others, positive
     positive_name = " or ".join(positive)
     negative_name = " or ".join(negative) or (
         others[0] if len(others) == 1 else f"not {positive_name}"
@@ -89,7 +126,8 @@ def _binary(
     sizes = Counter(
         {name: int(np.sum(codes[info.kept] == code)) for code, name in enumerate(names)}
     )
-    _refuse_small(column, sizes, sizes, MIN_CLASS_SIZE)
+    if info.use is None:  # Otherwise the cohort is left out.
+        _refuse_small(column, sizes, sizes, MIN_CLASS_SIZE)
     return Outcome("binary", codes, labels=names)
 
 

@@ -36,6 +36,16 @@ class Layer:
     platforms: dict[str, Platform] = field(default_factory=dict)
     """By source. Each keeps its own scale in `values`, and has NaN for the features it lacks."""
 
+    def take(self, columns: np.ndarray) -> Self:
+        """Keep some features of one cohort's layer."""
+        return replace(
+            self,
+            features=self.features[columns],
+            values=self.values[:, columns],
+            symbols=self.symbols[columns],
+            pooled=None if self.pooled is None else self.pooled[:, columns],
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
@@ -57,6 +67,8 @@ class Cohort:
     """What was read and decided, in sentences for `omicsieve check` and the report."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The reason for each sample that the files hold but the cohort does not."""
+    sources_left_out: dict[str, str] = field(default_factory=dict)
+    """The reason for each of several cohorts that could not be used."""
 
     @property
     def layer(self) -> Layer:
@@ -81,19 +93,15 @@ class Cohort:
         return [] if self.sources is None else np.unique(self.sources).tolist()
 
     def source(self, name: str) -> Self:
-        """Return one of several cohorts alone, with the features that it measured."""
+        """Return one of several cohorts alone, with the features and covariates that it has."""
         own = self.take(np.flatnonzero(self.sources == name))
         layer = own.layer
         platform = layer.platforms.get(name, layer)
-        columns = np.arange(len(layer.features))
+        alone = replace(layer, scale=platform.scale, pooled=platform.pooled, platforms={})
         if isinstance(layer.values, np.ndarray):
-            columns = np.flatnonzero(~np.isnan(layer.values).all(axis=0))
-        pooled = None if platform.pooled is None else platform.pooled[:, columns]
-        features, symbols = layer.features[columns], layer.symbols[columns]
-        alone = Layer(
-            features, layer.values[:, columns], symbols, platform.scale, layer.name, pooled
-        )
-        return replace(own, layers=(alone,), sources=None)
+            alone = alone.take(np.flatnonzero(~np.isnan(layer.values).all(axis=0)))
+        covariates = own.covariates.dropna(axis=1, how="all")
+        return replace(own, layers=(alone,), covariates=covariates, sources=None)
 
     def with_layer(self, **changes: Any) -> Self:
         return replace(self, layers=(replace(self.layer, **changes),))

@@ -8,7 +8,7 @@ import pandas as pd
 
 from omicsieve.core.errors import InputError, did_you_mean, quoted
 from omicsieve.data.cohort.identifiers import Match, match_identifiers
-from omicsieve.data.cohort.labels import Column, column_title, label_key
+from omicsieve.data.cohort.labels import Column, LabelUse, column_title, label_key
 from omicsieve.data.read.cells import choose, fold, is_word, names_identifiers
 from omicsieve.data.read.decimals import ambiguous_number
 from omicsieve.data.read.table import Sheet
@@ -30,6 +30,7 @@ class SampleInfo:
     """The key of each sample, if several samples share one row of a sheet."""
     by_patient: bool = False
     missing_codes: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    use: LabelUse | None = None
 
     def __post_init__(self) -> None:
         self.kept = np.ones(len(self.samples), dtype=bool)
@@ -55,7 +56,8 @@ class SampleInfo:
                         problem = ambiguous_number(sheet.ambiguous[own])
                         raise InputError(f'{sheet.name}: in column "{own}", {problem}')
                     cells = sheet.frame.iloc[:, found[0]].to_numpy(dtype=object)
-                    return self._without_codes(Column(sheet.name, name, self.samples, cells))
+                    column = Column(sheet.name, name, self.samples, cells, use=self.use)
+                    return self._without_codes(column)
         known = [other for sheet in reversed(self.sheets) for other in sheet.frame.columns if other]
         source = self.sheets[-1].name if self.sheets else self.matrix_name
         hint = did_you_mean(name, known) if known else 'Give a sample sheet as "samples".'

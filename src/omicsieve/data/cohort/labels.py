@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -32,6 +32,26 @@ def label_key(text: str) -> str:
     return re.sub(r"\s+", " ", text.casefold()).removesuffix(".")
 
 
+class TooFew(InputError):
+    """Too few samples or outcomes to compare. One of several cohorts is then left out."""
+
+    def __init__(self, source: str, reason: str, remedy: str) -> None:
+        super().__init__(f"{source}: {reason}. {remedy}")
+        self.reason = reason
+
+
+@dataclass
+class LabelUse:
+    """What one of several cohorts made of the config's labels, some of which it may lack."""
+
+    found: set[tuple[str, str]] = field(default_factory=set)
+    """Each is a setting and a label."""
+    absent: dict[tuple[str, str], InputError] = field(default_factory=dict)
+    """With the fault to report if no other cohort has the label either."""
+    negative: list[str] = field(default_factory=list)
+    positive: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     source: str
@@ -40,6 +60,7 @@ class Column:
     cells: np.ndarray
     has_known_codes: bool = False
     """True if the config says which values are missing. Those cells are then empty."""
+    use: LabelUse | None = None
 
     @property
     def title(self) -> str:
@@ -47,6 +68,9 @@ class Column:
 
     def error(self, problem: str) -> InputError:
         return InputError(f"{self.title}: {problem}")
+
+    def too_few(self, reason: str, remedy: str) -> TooFew:
+        return TooFew(self.title, reason, remedy)
 
     def missing(self) -> np.ndarray:
         """A dash is a missing value, except beside a plus."""
@@ -64,6 +88,12 @@ class Column:
             spelling.setdefault(self._key(cell), re.sub(r"^(-?\d+)\.0+$", r"\1", cell))
         by_cell = {cell: spelling[self._key(cell)] for cell in counts}
         return np.array([by_cell.get(cell, "") for cell in self.cells], dtype=object)
+
+    def spelling_notes(self, used: np.ndarray) -> list[str]:
+        respelled = set(self.cells[used & (self.cells != self.labels())])
+        merged = sorted(cell for cell in respelled if np.isnan(to_number(cell)))
+        note = f"Labels taken for a commoner spelling of the same: {quoted(merged)}."
+        return [note] if merged else []
 
     def _key(self, label: str) -> str:
         is_allele = self._has_genotypes and (len(label) == 1 or _GENOTYPE.fullmatch(label))
@@ -85,20 +115,29 @@ class Column:
         unknown = [one for one, key in keys.items() if _UNKNOWN.fullmatch(key) and key not in kept]
         return np.where(np.isin(labels, unknown), "", labels)
 
-    def find(self, declared: Sequence[str], setting: str) -> list[str]:
-        """Return the labels that the config means. At least one of them must occur."""
+    def find(self, declared: Sequence[str], setting: str, *, may_lack: bool = False) -> list[str]:
+        """Return the labels that the config means. Each must occur.
+
+        One of several cohorts needs only one of them, and with `may_lack` none.
+        """
         counts = Counter(label for label in self.labels() if label)
         by_key = {self._key(label): label for label in counts}
-        found = []
+        found, absent = [], {}
         for label in declared:
             key = self._key(clean(label))
             spellings = (key, *_BOOLEAN_SPELLINGS.get(key, ()))
-            if not (present := [by_key[one] for one in spellings if one in by_key]):
-                raise self.error(
+            if present := [by_key[one] for one in spellings if one in by_key]:
+                found.append(present[0])
+            else:
+                absent[setting, label] = self.error(
                     f'"{setting}" names "{label}", but no sample has that value. '
                     f"The values are {counted(counts) or 'all missing'}."
                 )
-            found.append(present[0])
+        if absent and (self.use is None or not (found or may_lack)):
+            raise next(iter(absent.values()))
+        if self.use is not None:
+            self.use.found |= {(setting, label) for label in declared} - absent.keys()
+            self.use.absent |= absent
         return found
 
     def numbers(self, used: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,11 @@ from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.outcome import Outcome
 from omicsieve.data import barcodes as tcga
 from omicsieve.data.cohort.classes import code_classes
-from omicsieve.data.cohort.cohort import Cohort, Layer
+from omicsieve.data.cohort.cohort import Cohort, Layer, Platform
 from omicsieve.data.cohort.covariates import read_covariates
 from omicsieve.data.cohort.grouping import read_subjects
 from omicsieve.data.cohort.join import SampleInfo, join_sheet
+from omicsieve.data.cohort.labels import LabelUse
 from omicsieve.data.cohort.missing_codes import measurements
 from omicsieve.data.cohort.non_features import only_features, without_row_numbers
 from omicsieve.data.cohort.pseudobulk import sum_cells
@@ -41,13 +43,22 @@ def load_cohort(settings: CohortInput, *, for_matching: bool = False) -> Cohort:
 
 
 def build_cohort(
-    matrix: Matrix, sheets: list[Sheet], settings: CohortInput, *, for_matching: bool
+    matrix: Matrix,
+    sheets: list[Sheet],
+    settings: CohortInput,
+    *,
+    for_matching: bool,
+    use: LabelUse | None = None,
+    split_by: str | None = None,
 ) -> Cohort:
+    """`use` is given for one of several cohorts, and `split_by` for several in one matrix."""
     matrix = without_row_numbers(matrix, settings)
     if not matrix.has_identifiers:
         matrix = named_by_contents(matrix)
     info = describe_samples(matrix, sheets, settings)
+    info.use = use
     is_pooled = _set_aside_pooled(info, matrix, settings)
+    sources = None if split_by is None else _read_cohort_names(info, split_by)
     _choose_samples(info, matrix, settings)
     try:
         outcome, survival = _code_outcome(info, settings)
@@ -73,14 +84,19 @@ def build_cohort(
     if isinstance(values, np.ndarray):
         values[np.isnan(values)] = np.nan  # R's NA is a NaN that warns in arithmetic.
     pooled = dense(matrix.values[is_pooled][:, order]) if is_pooled.any() else None
+    layer = Layer(features, values, symbols.astype(str), matrix.scale, pooled=pooled)
+    if sources is not None and pooled is not None:
+        layer = _with_own_pooled(layer, pooled, sources[is_pooled], set(sources[rows]))
+    described = [*settings.outcome.columns(), settings.subject or "", split_by or ""]
     cohort = Cohort(
         samples=samples,
-        layers=(Layer(features, values, symbols.astype(str), matrix.scale, pooled=pooled),),
+        layers=(layer,),
         outcome=outcome.take(rows),
         survival=None if survival is None else survival.take(rows),
         covariates=covariates.iloc[rows].reset_index(drop=True),
         subjects=None if subjects is None else subjects[rows].astype(str),
-        sheet_codes=sheet_codes(info, rows, [*settings.outcome.columns(), settings.subject or ""]),
+        sources=None if sources is None else sources[rows].astype(str),
+        sheet_codes=sheet_codes(info, rows, described),
         notes=(
             *matrix.notes,
             *info.notes,
@@ -133,6 +149,26 @@ def _set_aside_pooled(info: SampleInfo, matrix: Matrix, settings: CohortInput) -
     return is_pooled
 
 
+def _read_cohort_names(info: SampleInfo, name: str) -> np.ndarray:
+    column = info.column(name)
+    labels = column.outcomes([])
+    info.leave_out(labels == "", f'no value of "{name}"')
+    info.notes += column.spelling_notes(info.kept)
+    return labels
+
+
+def _with_own_pooled(
+    layer: Layer, pooled: np.ndarray, owners: np.ndarray, names: set[str]
+) -> Layer:
+    """QC samples of several cohorts would vary between them. Those without one serve all."""
+    platforms = {}
+    for name in sorted(names):
+        usable = (pooled[owners == one] for one in (name, ""))
+        own = next((rows for rows in usable if len(rows) >= FEWEST_DETECTIONS), None)
+        platforms[name] = Platform(layer.scale, own)
+    return replace(layer, platforms=platforms)
+
+
 def _choose_samples(info: SampleInfo, matrix: Matrix, settings: CohortInput) -> None:
     columns = [info.column(name) for name in settings.columns()]
     for name in settings.missing:
@@ -182,10 +218,10 @@ def _code_outcome(info: SampleInfo, settings: CohortInput) -> tuple[Outcome, Out
     info.leave_out(np.isnan(numbers), f'no value of "{column.name}"')
     n_samples, n_values = int(info.kept.sum()), len(set(numbers[info.kept]))
     if n_samples < _MIN_CONTINUOUS_SAMPLES or n_values < 2:
-        raise column.error(
+        raise column.too_few(
             f"{n_samples} samples have {n_values} distinct values, but a continuous outcome needs "
-            f"at least {_MIN_CONTINUOUS_SAMPLES} samples and 2 values. "
-            'Check the column and any "where".'
+            f"at least {_MIN_CONTINUOUS_SAMPLES} samples and 2 values",
+            'Check the column and any "where".',
         )
     return Outcome("continuous", numbers), None
 

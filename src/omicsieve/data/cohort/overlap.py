@@ -1,14 +1,18 @@
-"""Finding the samples that another cohort shares with the study's own."""
+"""Finding the samples and the patients that one cohort shares with another."""
 
 import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
 
+from omicsieve.data.barcodes import patient_of
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.preprocess.matrices import dense
 
 _COMPARED_FEATURES = 500
 _FEWEST_DISTINCT_VALUES = 4
+_FEWEST_ORDERED_VALUES = 30
+_FEWEST_MEASURED_OUTCOMES = 6
+_AGREEING_SHARE = 0.8
 
 
 def shared_samples(
@@ -18,21 +22,106 @@ def shared_samples(
 
     A shared name alone proves nothing, because unrelated files often count S1, S2 and so on.
     """
-    step = max(1, len(study_columns) // _COMPARED_FEATURES)
-    ours = dense(study.values[:, study_columns[::step]])
-    theirs = dense(other.values[:, other_columns[::step]])
-    known = {row.astype(np.float32).tobytes() for row in ours}
-    shared = np.array(
-        [
-            row.astype(np.float32).tobytes() in known
-            and len(np.unique(row)) >= _FEWEST_DISTINCT_VALUES
-            for row in theirs
-        ]
-    )
-    _, our_rows, their_rows = np.intersect1d(study.samples, other.samples, return_indices=True)
-    if len(our_rows) and _names_mean_the_same(_ranks(ours), _ranks(theirs)[their_rows], our_rows):
-        shared[their_rows] = True
+    ours, theirs = _glimpse(study, study_columns), _glimpse(other, other_columns)
+    shared = _copies(ours, theirs)
+    if _names_mean_the_same(study, other, study.samples, other.samples, ours, theirs):
+        shared |= np.isin(other.samples, study.samples)
     return shared
+
+
+def shared_patients(
+    study: Cohort, other: Cohort, study_columns: np.ndarray, other_columns: np.ndarray
+) -> np.ndarray:
+    """Mark each row of `other` whose patient is in the study, by any sample, barcode or subject."""
+    shared = shared_samples(study, other, study_columns, other_columns)
+    barcodes = {patient_of(name) for name in _people(study)} - {""}
+    shared |= np.array([patient_of(name) in barcodes for name in _people(other)])
+    if study.subjects is not None or other.subjects is not None:
+        known, asked = np.char.lower(_people(study)), np.char.lower(_people(other))
+        ours, theirs = _glimpse(study, study_columns), _glimpse(other, other_columns)
+        if _are_few_and_agree(study, other, known, asked) or _names_mean_the_same(
+            study, other, known, asked, ours, theirs
+        ):
+            shared |= np.isin(asked, known)
+    return np.isin(_people(other), _people(other)[shared])
+
+
+def _people(cohort: Cohort) -> np.ndarray:
+    return cohort.samples if cohort.subjects is None else cohort.subjects
+
+
+def _glimpse(cohort: Cohort, columns: np.ndarray) -> np.ndarray:
+    return dense(cohort.values[:, columns[:: max(1, len(columns) // _COMPARED_FEATURES)]])
+
+
+def _copies(ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
+    """Find equal values, or equal orders of them, which a logarithm or a depth leaves alone."""
+    n_distinct = np.array([len(np.unique(row)) for row in theirs])
+    known = {row.astype(np.float32).tobytes() for row in ours}
+    is_copy = np.array([row.astype(np.float32).tobytes() in known for row in theirs])
+    is_copy &= n_distinct >= _FEWEST_DISTINCT_VALUES
+    our_orders, their_orders = (
+        [row.tobytes() for row in np.argsort(values, axis=1, kind="stable")]
+        for values in (ours, theirs)
+    )
+    # Where features differ far more than samples do, strangers share an order too.
+    if len(known := set(our_orders)) == len(ours) and len(set(their_orders)) == len(theirs):
+        is_alike = np.array([order in known for order in their_orders])
+        is_copy |= is_alike & (n_distinct >= _FEWEST_ORDERED_VALUES)
+    return is_copy
+
+
+def _names_mean_the_same(
+    study: Cohort,
+    other: Cohort,
+    our_names: np.ndarray,
+    their_names: np.ndarray,
+    ours: np.ndarray,
+    theirs: np.ndarray,
+) -> bool:
+    _, our_rows, their_rows = np.intersect1d(our_names, their_names, return_indices=True)
+    if not len(our_rows):
+        return False
+    if _have_same_follow_up(study, other, our_rows, their_rows):
+        return True
+    if not ours.shape[1]:
+        return False
+    # Do samples resemble their namesakes most, far more often than by chance?
+    step = max(1, len(their_rows) // 500)
+    asked = their_rows[::step]
+    closest = (_ranks(theirs)[asked] @ _ranks(ours).T).argmax(axis=1)
+    n_closest = np.sum(our_names[closest] == their_names[asked])
+    return bool(n_closest and pdtrc(n_closest - 1, len(asked) / len(set(our_names))) < 1e-5)
+
+
+def _have_same_follow_up(
+    study: Cohort, other: Cohort, our_rows: np.ndarray, their_rows: np.ndarray
+) -> bool:
+    """Whether namesakes have the same times, in any unit, and not because both files are sorted."""
+    if study.survival is None or other.survival is None:
+        return False
+    ours, theirs = study.survival.values[our_rows], other.survival.values[their_rows]
+    if len(np.unique(ours)) < _FEWEST_MEASURED_OUTCOMES:
+        return False
+    ratios = theirs[ours > 0] / ours[ours > 0]
+    is_same = np.isclose(ratios, np.median(ratios), rtol=0.002)
+    return bool(np.median(ratios) > 0 and is_same.mean() > _AGREEING_SHARE)
+
+
+def _are_few_and_agree(
+    study: Cohort, other: Cohort, our_names: np.ndarray, their_names: np.ndarray
+) -> bool:
+    """Subjects that were merely counted from 1 would share most of the smaller cohort's names."""
+    shared = np.intersect1d(our_names, their_names)
+    if not 0 < 2 * len(shared) <= min(len(set(our_names)), len(set(their_names))):
+        return False
+    if study.outcome.type != "binary":
+        return True
+    ours, theirs = (
+        pd.Series(one.outcome.values).groupby(names).agg(set)[shared]
+        for one, names in ((study, our_names), (other, their_names))
+    )
+    return bool(np.mean([bool(a & b) for a, b in zip(ours, theirs, strict=True)]) > _AGREEING_SHARE)
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
@@ -40,10 +129,3 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     ranks = pd.DataFrame(values).rank(pct=True).fillna(0.5).to_numpy()
     ranks = ranks - ranks.mean(axis=1, keepdims=True)
     return ranks / np.maximum(np.linalg.norm(ranks, axis=1, keepdims=True), 1e-12)
-
-
-def _names_mean_the_same(ours: np.ndarray, theirs: np.ndarray, namesakes: np.ndarray) -> bool:
-    """Test whether samples resemble their namesakes most, far more often than by chance."""
-    step = max(1, len(theirs) // 500)
-    n_closest = np.sum((theirs[::step] @ ours.T).argmax(axis=1) == namesakes[::step])
-    return bool(pdtrc(n_closest - 1, len(theirs[::step]) / len(ours)) < 1e-5)

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from omicsieve.core.errors import InputError
 from omicsieve.data.cohort.classes import MIN_CLASS_SIZE
 from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.data.cohort.labels import TooFew
 
 _LARGEST_LOGGED = 30
 
@@ -55,9 +56,12 @@ def sum_cells(cohort: Cohort, source: str) -> Cohort:
         cohort.take(first).with_layer(values=sums), samples=names, notes=(*cohort.notes, note)
     )
     for label, count in summed.outcome.class_counts().items():
-        if count < MIN_CLASS_SIZE and label != "censored":
-            raise InputError(
-                f'{source}: after "pseudobulk", "{label}" has {count} samples, but needs at least '
-                f"{MIN_CLASS_SIZE}. This study has too few subjects to compare."
+        is_absent = outcome.type == "multiclass" and not count  # From one of several cohorts.
+        if count < MIN_CLASS_SIZE and label != "censored" and not is_absent:
+            raise TooFew(
+                source,
+                f'after "pseudobulk", "{label}" has {count} samples, but needs at least '
+                f"{MIN_CLASS_SIZE}",
+                "This study has too few subjects to compare.",
             )
     return summed

@@ -22,7 +22,7 @@ from omicsieve.data.read.input_file import InputFile, Orientation
 
 _OUTCOME_KEYS = {
     "binary": (("column",), ("positive", "negative")),
-    "multiclass": (("column",), ()),
+    "multiclass": (("column",), ("classes",)),
     "continuous": (("column",), ("unit",)),
     "survival": (("time", "event"), ("event_value", "long_term", "unit")),
 }
@@ -45,6 +45,12 @@ def _compiles(pattern: str) -> str:
     except re.error as error:
         raise ValueError(f'"{pattern}" is not a regular expression: {error}.') from None
     return pattern
+
+
+def _as_classes(given: Any) -> Any:
+    if isinstance(given, dict):
+        return {str(name): labels for name, labels in given.items()}
+    return {label: label for label in _as_labels(given)}
 
 
 Labels = Annotated[tuple[str, ...], BeforeValidator(_as_labels)]
@@ -103,6 +109,10 @@ class OutcomeInput(Settings):
     """The positive class of a binary outcome: one label, or a list."""
     negative: Labels = ()
     """The negative class. With it, samples of other labels are left out."""
+    classes: Annotated[dict[str, Labels], BeforeValidator(_as_classes)] = Field(
+        default_factory=dict
+    )
+    """A multiclass outcome's classes: a list, or each with its labels. Others are left out."""
     time: Labels = Field(default=(), max_length=2)
     """The column of survival times, or two: the times of events, and those of last follow-up."""
     event: str | None = None
@@ -195,7 +205,7 @@ class CohortInput(Settings):
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
-        if not self.matrix:
+        if not self.has_matrix:
             raise ValueError('"matrix" is empty. Give a path or a download.')
         for column in self.outcome.columns():
             if column in self.covariate_names:
@@ -205,6 +215,10 @@ class CohortInput(Settings):
         if self.name_pattern is not None and not re.compile(self.name_pattern).groupindex:
             raise ValueError('"name_pattern" needs a named group, as in "^(?P<status>[NT])".')
         return self
+
+    @property
+    def has_matrix(self) -> bool:
+        return bool(self.matrix)
 
     @property
     def outcome_type(self) -> Literal["binary", "multiclass", "continuous", "survival"]:
@@ -229,6 +243,9 @@ class CohortInput(Settings):
     def sources(self) -> list[InputFile | Download]:
         """List every download and file that the cohort is read from."""
         return [*self.downloads(), *(InputFile(path=path) for path in self.paths())]
+
+    def name_tables(self) -> list[Download]:
+        return self.genes.name_tables()
 
     def downloads(self) -> list[Download]:
         sources = (*self.matrix, *self.sheets())

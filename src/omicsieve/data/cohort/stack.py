@@ -73,7 +73,8 @@ def _refuse_mixed_scales(parts: list[Matrix]) -> None:
         if profile.differs_from(first := profiles[0][1]):
             raise InputError(
                 f'the files under "matrix" are on different scales: {profiles[0][0]} has {first}, '
-                f"and {name} has {profile}. Give them all on one scale, such as raw counts."
+                f"and {name} has {profile}. If they are separate cohorts, list them under "
+                '"cohorts". Otherwise give them all on one scale, such as raw counts.'
             )
 
 

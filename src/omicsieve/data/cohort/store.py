@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from omicsieve.core.files import atomic_path
 from omicsieve.core.outcome import Outcome
-from omicsieve.data.cohort.cohort import Cohort, Layer
+from omicsieve.data.cohort.cohort import Cohort, Layer, Platform
 
 _PER_SAMPLE = ("samples", "subjects", "sources")
 _SPARSE_PARTS = ("data", "indices", "indptr")
@@ -26,19 +26,28 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
             arrays[f"values{number}"] = layer.values
         if layer.pooled is not None:
             arrays[f"pooled{number}"] = layer.pooled
+        for at, platform in enumerate(layer.platforms.values()):
+            if platform.pooled is not None:
+                arrays[f"pooled{number}_{at}"] = platform.pooled
     text = {
         "names": {key: getattr(cohort, key) for key in _PER_SAMPLE},
-        "layers": [vars(layer) | {"values": None, "pooled": None} for layer in cohort.layers],
+        "layers": [_layer_text(layer) for layer in cohort.layers],
         "outcome": vars(cohort.outcome),
         "survival": None if cohort.survival is None else vars(cohort.survival),
         "covariates": {name: column.tolist() for name, column in cohort.covariates.items()},
         "sheet_codes": {name: column.tolist() for name, column in cohort.sheet_codes.items()},
         "notes": cohort.notes,
         "left_out": cohort.left_out,
+        "sources_left_out": cohort.sources_left_out,
     }
     encoded = json.dumps(text, default=lambda array: array.tolist()).encode()
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         np.savez(file, text=np.frombuffer(encoded, dtype=np.uint8), **arrays)
+
+
+def _layer_text(layer: Layer) -> dict[str, Any]:
+    scales = {name: platform.scale for name, platform in layer.platforms.items()}
+    return vars(layer) | {"values": None, "pooled": None, "platforms": scales}
 
 
 def read_cohort(path: Path) -> Cohort:
@@ -58,6 +67,7 @@ def read_cohort(path: Path) -> Cohort:
         sheet_codes=pd.DataFrame(text["sheet_codes"]),
         notes=tuple(text["notes"]),
         left_out=text["left_out"],
+        sources_left_out=text["sources_left_out"],
     )
 
 
@@ -69,7 +79,11 @@ def _layer(fields: dict[str, Any], stored: Mapping[str, Any], number: int, n_row
         values = csr_array(parts, shape=(n_rows, len(fields["features"])))
     features, symbols = (np.array(fields[key], dtype=str) for key in ("features", "symbols"))
     pooled = stored.get(f"pooled{number}")
-    return Layer(features, values, symbols, fields["scale"], fields["name"], pooled)
+    platforms = {
+        name: Platform(scale, stored.get(f"pooled{number}_{at}"))
+        for at, (name, scale) in enumerate(fields["platforms"].items())
+    }
+    return Layer(features, values, symbols, fields["scale"], fields["name"], pooled, platforms)
 
 
 def _outcome(fields: dict[str, Any]) -> Outcome:

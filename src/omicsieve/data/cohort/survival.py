@@ -78,9 +78,9 @@ def code_survival(info: SampleInfo, settings: OutcomeInput, *, is_public: bool) 
     info.leave_out(negative, f'"{time.name}" is negative')
     counts = Counter(labels[info.kept])
     if (n_events := int(events[info.kept].sum())) < MIN_CLASS_SIZE:
-        raise event.error(
-            f"there are {n_events} events, but a survival outcome needs at least {MIN_CLASS_SIZE}. "
-            f'The values are {counted(counts) or "all missing"}. Check "event_value".'
+        raise event.too_few(
+            f"there are {n_events} events, but a survival outcome needs at least {MIN_CLASS_SIZE}",
+            f'The values are {counted(counts) or "all missing"}. Check "event_value".',
         )
     if set(times[info.kept]) <= {0, 1}:
         raise time.error('the only times are 0 and 1. Check that "time" names the follow-up.')
@@ -107,10 +107,10 @@ def split_long_term(
     )
     n_long, n_short = int(is_long[info.kept].sum()), int(is_short[info.kept].sum())
     if min(n_long, n_short) < MIN_CLASS_SIZE:
-        raise info.column(settings.time[0]).error(
+        raise info.column(settings.time[0]).too_few(
             f'"long_term" gives {n_long} long-term and {n_short} short-term survivors, but each '
-            f"class needs at least {MIN_CLASS_SIZE}. Give the cuts in the units of this column, "
-            f"whose longest time is {longest:g}."
+            f"class needs at least {MIN_CLASS_SIZE}, and the longest time is {longest:g}",
+            "Give the cuts in the units of this column.",
         )
     return Outcome("binary", is_long.astype(np.int64), labels=LONG_TERM_LABELS)
 
@@ -174,7 +174,7 @@ def _other_times(info: SampleInfo, settings: OutcomeInput, lacking: np.ndarray) 
 
 
 def _declared(event: Column, counts: Counter[str], settings: OutcomeInput) -> list[str]:
-    meanings = event.find(settings.event_value, "event_value")
+    meanings = event.find(settings.event_value, "event_value", may_lack=len(counts) < 2)
     others = [label for label in counts if label not in meanings]
     if len(others) > 1 and (lone := [label for label in others if counts[label] == 1]):
         raise event.error(

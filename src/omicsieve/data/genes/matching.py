@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+from scipy.sparse import csr_array
+
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.data.download.sources import Species
 from omicsieve.data.download.web import DownloadError
@@ -93,6 +96,25 @@ def match_gene_sets(
         for name, genes in sets.items()
     }
     return restated, match.notes
+
+
+def approved_symbols(names: list[str], settings: GeneNames) -> list[str]:
+    """Replace former symbols by present ones, if a table of names is on hand."""
+    species = settings.species or species_of([name for name in names if name])
+    if (table := nomenclature(settings, species, download=False)) is None:
+        return names
+    return [name if stable_id(name) else table.symbol(name, entrez=False) or name for name in names]
+
+
+def strongest_first(values: np.ndarray | csr_array, *, preferred: np.ndarray) -> np.ndarray:
+    """Order the columns as rivals for one gene: the preferred, then the highest on average."""
+    if isinstance(values, np.ndarray):
+        n_seen = np.sum(~np.isnan(values), axis=0)
+        totals = np.nansum(values, axis=0, dtype=np.float64)
+        levels = np.where(n_seen > 0, totals / np.maximum(n_seen, 1), -np.inf)
+    else:
+        levels = values.sum(axis=0)
+    return np.lexsort((-levels, ~preferred))
 
 
 def _table(

@@ -1,0 +1,1 @@
+"""Several cohorts, read alone and joined as one study."""

@@ -1,0 +1,166 @@
+"""Giving a feature the same name in every cohort. No step here sees an outcome."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from omicsieve.core.errors import InputError, quoted
+from omicsieve.data.cohort.cohort import Cohort, Layer
+from omicsieve.data.genes.identifiers import is_number, split_symbols, stable_id
+from omicsieve.data.genes.matching import approved_symbols, strongest_first
+from omicsieve.data.genes.settings import GeneNames
+from omicsieve.data.genes.symbols import gene_symbols
+
+_SAME_PLATFORM = 0.5
+_NEXT_TO_NONE = 0.05
+_SEPARATORS = re.compile(r"[\s._-]+")
+_PROTEIN_GROUP = re.compile(r"([A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?(?:-\d+)?);[\w;-]+")
+
+
+def with_shared_names(
+    cohorts: Mapping[str, Cohort], genes: Mapping[str, GeneNames]
+) -> tuple[dict[str, Cohort], list[str]]:
+    """Keep the features' own names where they match, and otherwise name them by gene."""
+    layers = {name: one.layer for name, one in cohorts.items()}
+    first = next(iter(layers.values())).features
+    is_alike = all(np.array_equal(first, one.features) for one in layers.values())
+    if is_alike and not any(is_number(name) for name in first):
+        return dict(cohorts), []
+    keys = {name: pd.Index(map(_key, one.features)) for name, one in layers.items()}
+    own_notes: dict[str, list[str]] = {name: [] for name in layers}
+    if _apart(list(layers), lambda a, b: _is_one_platform(layers[a], layers[b], keys[a], keys[b])):
+        for name, layer in layers.items():
+            layers[name], own_notes[name] = _by_gene(layer, name, genes[name])
+    layers, n_respelled = _respelled(layers, genes)
+    note = f"{n_respelled:,} features were matched across spellings, versions or former symbols."
+    return {
+        name: replace(one, layers=(layers[name],), notes=(*one.notes, *own_notes[name]))
+        for name, one in cohorts.items()
+    }, [note] if n_respelled else []
+
+
+def require_shared_features(cohorts: Mapping[str, Cohort]) -> None:
+    names = {name: set(one.features) for name, one in cohorts.items()}
+
+    def share_some(a: str, b: str) -> bool:
+        return len(names[a] & names[b]) > _NEXT_TO_NONE * min(len(names[a]), len(names[b]))
+
+    if not (pair := _apart(list(cohorts), share_some)):
+        return
+    a, b = pair
+    missed = [note for one in pair for note in cohorts[one].notes if "are not shown" in note]
+    raise InputError(
+        f'the cohorts "{a}" and "{b}" share only {len(names[a] & names[b]):,} features. The first '
+        f"has {_examples(names[a] - names[b])}, and the second {_examples(names[b] - names[a])}. "
+        "For probes, give the cohort its genes.platform or genes.annotation. Ensembl and Entrez "
+        "identifiers need genes.hgnc to match symbols, and taxa one `rank`. " + " ".join(missed[:1])
+    )
+
+
+def _examples(names: set[str]) -> str:
+    return quoted(sorted(names), 3)
+
+
+def _apart(names: list[str], are_linked: Callable[[str, str], bool]) -> tuple[str, str] | None:
+    """Return two cohorts that no chain of links joins, if there are any."""
+    reached, others = names[:1], names[1:]
+    for one in reached:
+        linked = [other for other in others if are_linked(one, other)]
+        reached += linked
+        others = [other for other in others if other not in linked]
+    return (names[0], others[0]) if others else None
+
+
+def _is_one_platform(a: Layer, b: Layer, a_keys: pd.Index, b_keys: pd.Index) -> bool:
+    """Two arrays may both number their probes from 1, which only their symbols reveal."""
+    shared, in_a, in_b = np.intersect1d(
+        a_keys.to_numpy(str), b_keys.to_numpy(str), return_indices=True
+    )
+    ours, theirs = np.char.lower(a.symbols[in_a]), np.char.lower(b.symbols[in_b])
+    is_known = (ours != "") & (theirs != "")
+    return bool(
+        len(shared) >= _SAME_PLATFORM * min(len(a_keys), len(b_keys))
+        and np.sum(is_known & (ours != theirs)) <= _SAME_PLATFORM * is_known.sum()
+    )
+
+
+def _by_gene(layer: Layer, cohort: str, genes: GeneNames) -> tuple[Layer, list[str]]:
+    """Name each feature by its gene, and keep the strongest of a gene's probes."""
+    symbols, notes = layer.symbols, list[str]()
+    if not any(symbols):
+        symbols, notes = gene_symbols(layer.features, genes, for_matching=True)
+    single = [own[0] if len(own := split_symbols(cell)) == 1 else "" for cell in symbols]
+    single = approved_symbols(single, genes)
+    names = np.array(
+        [
+            gene or (f"{cohort}:{feature}" if is_number(feature) else feature)
+            for gene, feature in zip(single, layer.features, strict=True)
+        ]
+    )
+    order = strongest_first(layer.values, preferred=names == layer.features)
+    chosen = order[np.unique(names[order], return_index=True)[1]]
+    if n_renamed := int(np.sum((names != layer.features) & (np.array(single) != ""))):
+        notes.append(f"{n_renamed:,} features are named by their genes, to match other platforms.")
+    if n_merged := len(names) - len(chosen):
+        notes.append(
+            f"Of a gene's several features, the highest on average is kept, dropping {n_merged:,}."
+        )
+    shown = np.where(np.array(single) != "", single, symbols).astype(str)
+    return _taken(replace(layer, symbols=shown), chosen, names), notes
+
+
+def _respelled(
+    layers: Mapping[str, Layer], genes: Mapping[str, GeneNames]
+) -> tuple[dict[str, Layer], int]:
+    """Give one name to features that differ only in spelling, where that is unambiguous."""
+    n_cohorts = Counter(name for one in layers.values() for name in one.features.tolist())
+    keys = {}
+    for cohort, one in layers.items():
+        own = one.features.tolist()
+        present = approved_symbols(own, genes[cohort]) if any(one.symbols) else own
+        keys[cohort] = {
+            name: _key(now)
+            for name, now in zip(own, present, strict=True)
+            if n_cohorts[name] < len(layers)
+        }
+    ambiguous = {
+        key for by_name in keys.values() for key, n in Counter(by_name.values()).items() if n > 1
+    }
+    spellings: dict[str, set[str]] = {}
+    for by_name in keys.values():
+        for name, key in by_name.items():
+            if key not in ambiguous:
+                spellings.setdefault(key, set()).add(name)
+    shared = {key: _plainest(key, names) for key, names in spellings.items() if len(names) > 1}
+    renamed = {}
+    for cohort, one in layers.items():
+        names = np.array([shared.get(keys[cohort].get(name, ""), name) for name in one.features])
+        # A name that the cohort already has stays with that feature.
+        names = np.where(np.isin(names, one.features), one.features, names)
+        renamed[cohort] = _taken(one, np.argsort(names), names)
+    return renamed, len(shared)
+
+
+def _key(name: str) -> str:
+    """Return what the spellings of a name share. A protein group goes by its first protein."""
+    if identifier := stable_id(name):
+        return identifier
+    if group := _PROTEIN_GROUP.fullmatch(name):
+        name = group[1]
+    return _SEPARATORS.sub("-", name.casefold())
+
+
+def _plainest(key: str, names: set[str]) -> str:
+    if key.startswith("ENS"):
+        return key
+    return min(names, key=lambda name: (_key(name) != key, "." in name, len(name), name))
+
+
+def _taken(layer: Layer, columns: np.ndarray, names: np.ndarray) -> Layer:
+    if np.array_equal(columns, np.arange(len(names))):
+        return replace(layer, features=names)
+    return replace(layer.take(columns), features=names[columns])

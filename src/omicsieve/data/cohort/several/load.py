@@ -1,0 +1,166 @@
+"""From a study's settings to its one `Cohort`, however many cohorts that holds."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from omicsieve.core.errors import InputError, quoted
+from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.data.cohort.labels import LabelUse, TooFew
+from omicsieve.data.cohort.load import build_cohort
+from omicsieve.data.cohort.pseudobulk import sum_cells
+from omicsieve.data.cohort.several.features import require_shared_features, with_shared_names
+from omicsieve.data.cohort.several.notes import notes_by_cohort
+from omicsieve.data.cohort.several.outcomes import (
+    refuse_swapped_classes,
+    require_known_labels,
+    unit_notes,
+    with_shared_classes,
+)
+from omicsieve.data.cohort.several.patients import count_patients_once
+from omicsieve.data.cohort.several.settings import StudyInput
+from omicsieve.data.cohort.several.union import union_of
+from omicsieve.data.cohort.several.usable import shortfall
+from omicsieve.data.cohort.sources import read_sources
+from omicsieve.data.read.cells import fold
+from omicsieve.data.read.table import Matrix, Sheet
+
+Cohorts = dict[str, Cohort]
+_MOST_COHORTS = 200
+
+
+def load_study_cohort(settings: StudyInput, *, for_matching: bool = False) -> Cohort:
+    if not settings.cohorts:
+        return build_study_cohort(*read_sources(settings), settings, for_matching=for_matching)
+    cohorts, reasons = {}, dict[str, str]()
+    uses = {name: LabelUse() for name in settings.cohorts}
+    for name, own in settings.cohorts.items():
+        with naming_cohort(name), _noting_too_few(name, reasons):
+            read = read_sources(own)
+            cohorts[name] = build_cohort(*read, own, for_matching=for_matching, use=uses[name])
+    require_known_labels(uses)
+    refuse_swapped_classes(uses)
+    return _join(cohorts, reasons, settings)
+
+
+def build_study_cohort(
+    matrix: Matrix, sheets: list[Sheet], settings: StudyInput, *, for_matching: bool
+) -> Cohort:
+    """Make a study of one matrix, which `cohort_column` may split."""
+    if (column := settings.cohort_column) is None:
+        return build_cohort(matrix, sheets, settings, for_matching=for_matching)
+    others = tuple(one for one in settings.covariates if fold(one.column) != fold(column))
+    # Subjects of different cohorts may share a name, so their cells are summed after the split.
+    unsummed = settings.model_copy(update={"pseudobulk": False, "covariates": others})
+    whole = build_cohort(matrix, sheets, unsummed, for_matching=for_matching, split_by=column)
+    if len(whole.source_names) > _MOST_COHORTS:
+        raise InputError(
+            f'{matrix.name}: "{column}" has {len(whole.source_names):,} values, too many for '
+            '"cohort_column". If it says whose samples they are, give it as "subject".'
+        )
+    cohorts, reasons = {}, dict[str, str]()
+    for name in whole.source_names:
+        with naming_cohort(name), _noting_too_few(name, reasons):
+            own = replace(whole.source(name), notes=(), left_out={})
+            cohorts[name] = sum_cells(own, matrix.name) if settings.pseudobulk else own
+    try:
+        joined = _join(cohorts, reasons, settings)
+    except InputError as error:
+        error.args = (f'{matrix.name}, split by "{column}": {error}',)
+        raise
+    notes = (*whole.notes, *joined.notes)
+    return replace(joined, notes=notes, left_out=whole.left_out | joined.left_out)
+
+
+@contextmanager
+def naming_cohort(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.args = (f'cohort "{name}": {error}',)
+        raise
+
+
+@contextmanager
+def _noting_too_few(name: str, reasons: dict[str, str]) -> Iterator[None]:
+    try:
+        yield
+    except TooFew as fault:
+        reasons[name] = fault.reason
+
+
+def _join(read: Cohorts, reasons: dict[str, str], settings: StudyInput) -> Cohort:
+    reasons = reasons | {name: lack for name, one in read.items() if (lack := shortfall(one))}
+    cohorts = _remaining(read, reasons)
+    matched, notes = _matched(cohorts, settings)
+    require_shared_features(matched)
+    reduced, too_small = count_patients_once(cohorts, matched)
+    reasons = dict(sorted((reasons | too_small).items()))
+    if any(reduced[name] is not one for name, one in cohorts.items()):
+        matched, notes = _matched(_remaining(reduced, reasons), settings)
+    declared = {name: settings.cohorts.get(name, settings).outcome for name in matched}
+    matched, class_notes = with_shared_classes(matched, declared)
+    notes += [*class_notes, *unit_notes(matched, declared)]
+    notes += [f'The cohort "{name}" is left out: {why}.' for name, why in reasons.items()]
+    (name, first), *others = matched.items()
+    only = f'"{name}" is the only cohort, so nothing can be replicated.'
+    joined = _without_cohort_labels(union_of(matched)) if others else replace(first, notes=(only,))
+    own_notes = notes_by_cohort({name: one.notes for name, one in matched.items()})
+    return replace(
+        joined,
+        notes=(*own_notes, *notes, *joined.notes),
+        left_out=_left_out(read | reduced, reasons, joined),
+        sources_left_out=reasons,
+    )
+
+
+def _remaining(cohorts: Cohorts, reasons: Mapping[str, str]) -> Cohorts:
+    if remaining := {name: one for name, one in cohorts.items() if name not in reasons}:
+        return remaining
+    listed = " ".join(f'"{name}": {reasons[name]}.' for name in sorted(reasons)[:8])
+    raise InputError(
+        f"no cohort can be analysed on its own. {listed} Outcomes are only compared within a "
+        'cohort. Check the outcome. For small batches, use one "matrix" and "covariates".'
+    )
+
+
+def _matched(cohorts: Cohorts, settings: StudyInput) -> tuple[Cohorts, list[str]]:
+    if not settings.cohorts or len(cohorts) == 1:
+        return cohorts, []
+    return with_shared_names(cohorts, {name: settings.cohorts[name].genes for name in cohorts})
+
+
+def _without_cohort_labels(cohort: Cohort) -> Cohort:
+    """Drop covariates that only tell the cohorts apart. A held-out cohort's value would be new."""
+    n_values = cohort.covariates.groupby(np.asarray(cohort.sources)).nunique(dropna=False).max()
+    if not (constant := [name for name in cohort.covariates if n_values[name] == 1]):
+        return cohort
+    note = f"Covariates dropped as constant within each cohort: {quoted(constant)}."
+    covariates = cohort.covariates.drop(columns=constant)
+    return replace(cohort, covariates=covariates, notes=(*cohort.notes, note))
+
+
+def _left_out(read: Cohorts, reasons: Mapping[str, str], joined: Cohort) -> dict[str, str]:
+    """A name has its cohort in front where it could mean another sample."""
+    entries = [
+        (name, sample, f'{why} (cohort "{name}")')
+        for name, one in read.items()
+        for sample, why in one.left_out.items()
+        # One sheet may describe all cohorts.
+        if not (why.startswith("not in ") and any(_has(other, sample) for other in read.values()))
+    ]
+    entries += [
+        (name, sample, f'its cohort "{name}" is left out')
+        for name in sorted(reasons.keys() & read.keys())
+        for sample in read[name].samples.tolist()
+    ]
+    counts = Counter([*(sample for _, sample, _ in entries), *joined.samples.tolist()])
+    return {f"{name}:{one}" if counts[one] > 1 else one: why for name, one, why in entries}
+
+
+def _has(cohort: Cohort, sample: str) -> bool:
+    at = np.searchsorted(cohort.samples, sample)
+    return bool(at < len(cohort.samples) and cohort.samples[at] == sample)

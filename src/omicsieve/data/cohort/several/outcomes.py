@@ -1,0 +1,164 @@
+"""Giving the classes of all cohorts the same names and codes, or stopping where they clash."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import permutations
+
+import numpy as np
+
+from omicsieve.core.errors import InputError, quoted
+from omicsieve.data.cohort.classes import MIN_CLASS_SIZE, in_class_order, is_code
+from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.data.cohort.labels import LabelUse, label_key, plural
+from omicsieve.data.cohort.questions import inline
+from omicsieve.data.cohort.settings import OutcomeInput
+
+# Weeks are 7 days, and years 12 months.
+_UNIT_RATIO = 6
+_MOST_JOINED = 3
+
+
+def require_known_labels(uses: Mapping[str, LabelUse]) -> None:
+    """A cohort may lack a label that the config names, but some cohort must have it."""
+    found = set().union(*(use.found for use in uses.values()))
+    for name, use in uses.items():
+        for asked, fault in use.absent.items():
+            if asked not in found:
+                raise InputError(f'cohort "{name}": {fault}')
+
+
+def refuse_swapped_classes(uses: Mapping[str, LabelUse]) -> None:
+    """Codes such as 0 and 1 may mean anything, but a word means the same in every cohort."""
+    for (name, use), (other_name, other) in permutations(uses.items(), 2):
+        negative = set(map(label_key, other.negative))
+        if words := [
+            one for one in use.positive if label_key(one) in negative and not is_code(one)
+        ]:
+            raise InputError(
+                f'{quoted(words)} is positive in the cohort "{name}", but negative in '
+                f'"{other_name}", which would reverse every effect. Under "positive", list the '
+                "labels of the same condition in both. If the word has two meanings, rename it in "
+                "one sheet."
+            )
+
+
+def with_shared_classes(
+    cohorts: Mapping[str, Cohort], declared: Mapping[str, OutcomeInput]
+) -> tuple[dict[str, Cohort], list[str]]:
+    kind = next(iter(cohorts.values())).outcome.type
+    if kind == "binary":
+        return _two_classes(cohorts)
+    if kind == "multiclass":
+        return _many_classes(cohorts, declared)
+    return dict(cohorts), []
+
+
+def _two_classes(cohorts: Mapping[str, Cohort]) -> tuple[dict[str, Cohort], list[str]]:
+    """Each cohort's config has said which class is positive, so only the names need agree."""
+    negative, positive = (
+        _spellings(part for one in cohorts.values() for part in _parts(one.outcome.labels[code]))
+        for code in (0, 1)
+    )
+    labels = " or ".join(negative.values()), " or ".join(positive.values())
+    if negative.keys() & positive.keys() or len(positive) > _MOST_JOINED:
+        labels = "negative", "positive"
+    elif len(negative) > _MOST_JOINED or any(one.startswith("not ") for one in negative):
+        labels = f"not {labels[1]}", labels[1]
+    pairs = {tuple(map(label_key, one.outcome.labels)) for one in cohorts.values()}
+    if len(pairs) == 1:
+        labels = next(iter(cohorts.values())).outcome.labels  # type: ignore[assignment]
+    compared = "; ".join(
+        f'"{one.outcome.labels[1]}" against "{one.outcome.labels[0]}" in {name}'
+        for name, one in cohorts.items()
+    )
+    renamed = {
+        name: replace(one, outcome=replace(one.outcome, labels=labels))
+        for name, one in cohorts.items()
+    }
+    return renamed, [f"The classes are {compared}."] if len(pairs) > 1 else []
+
+
+def _parts(label: str) -> list[str]:
+    return [label] if label.startswith("not ") else label.split(" or ")
+
+
+def _many_classes(
+    cohorts: Mapping[str, Cohort], declared: Mapping[str, OutcomeInput]
+) -> tuple[dict[str, Cohort], list[str]]:
+    present = {
+        name: _spellings(label for label, n in one.outcome.class_counts().items() if n)
+        for name, one in cohorts.items()
+    }
+    every = _spellings(label for own in present.values() for label in own.values())
+    _refuse_unmatched_classes(present, declared)
+    labels = tuple(in_class_order(every.values()))
+    codes = {label_key(label): code for code, label in enumerate(labels)}
+    recoded = {}
+    for name, one in cohorts.items():
+        own = np.array([codes.get(label_key(label), -1) for label in one.outcome.labels])
+        outcome = replace(one.outcome, values=own[one.outcome.values], labels=labels)
+        recoded[name] = replace(one, outcome=outcome)
+    sizes = np.bincount(np.concatenate([one.outcome.values for one in recoded.values()]))
+    if sizes.min() < MIN_CLASS_SIZE:
+        raise InputError(
+            f'the class "{labels[sizes.argmin()]}" has {plural(sizes.min(), "sample")} in all '
+            f'cohorts together, but needs {MIN_CLASS_SIZE}. Leave it out with "where".'
+        )
+    return recoded, [
+        f'The cohort "{name}" has no {quoted(every[key] for key in every if key not in own)}.'
+        for name, own in present.items()
+        if len(own) < len(every)
+    ]
+
+
+def _refuse_unmatched_classes(
+    present: Mapping[str, dict[str, str]], declared: Mapping[str, OutcomeInput]
+) -> None:
+    """Two classes that never meet in a cohort could be one class under two names."""
+    for (name, own), (other_name, other) in permutations(present.items(), 2):
+        for key in sorted(own.keys() - other.keys()):
+            for rival in sorted(other.keys() - own.keys()):
+                is_declared = any(
+                    {key, rival} <= set(map(label_key, declared[one].classes))
+                    for one in (name, other_name)
+                )
+                if not is_declared and not any({key, rival} <= set(k) for k in present.values()):
+                    apart = {label: label for label in (other | own).values()}
+                    joined = {one: one for one in apart if one != other[rival]}
+                    joined_line = inline(joined | {own[key]: [own[key], other[rival]]})
+                    raise InputError(
+                        f'the cohort "{name}" has the class "{own[key]}", and "{other_name}" has '
+                        f'"{other[rival]}". If they are one class, add `classes: {joined_line}` '
+                        f"to the outcome. If they are two, add `classes: {inline([*apart])}`."
+                    )
+
+
+def _spellings(labels: Iterable[str]) -> dict[str, str]:
+    """Map what labels share to one of their spellings, in an order that no input decides."""
+    return dict(sorted({label_key(one): one for one in sorted(labels, reverse=True)}.items()))
+
+
+def unit_notes(cohorts: Mapping[str, Cohort], declared: Mapping[str, OutcomeInput]) -> list[str]:
+    """Say where times or measurements are plainly in different units."""
+    first = next(iter(cohorts.values()))
+    if first.survival is None and first.outcome.has_classes:
+        return []
+    spreads = {
+        name: np.std(one.outcome.values) if one.survival is None else np.mean(one.survival.values)
+        for name, one in cohorts.items()
+    }
+    low, high = min(spreads, key=spreads.__getitem__), max(spreads, key=spreads.__getitem__)
+    if spreads[high] <= _UNIT_RATIO * spreads[low]:
+        return []
+    what = "The outcome's spread" if first.survival is None else "The mean time"
+    fault = (
+        f'{what} in the cohort "{high}" is {spreads[high] / spreads[low]:,.0f} times that in '
+        f'"{low}", so their units seem to differ.'
+    )
+    if first.survival is None:
+        return [f"{fault} Effects in the outcome's unit then cannot be compared between them."]
+    if (cut := declared[low].long_term) is None:
+        return [f"{fault} Tests compare within cohorts, but risks at a stated time need one unit."]
+    if cut == declared[high].long_term:
+        raise InputError(f'{fault} Give each cohort a "long_term" in its own unit.')
+    return []
