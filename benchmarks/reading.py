@@ -16,7 +16,7 @@ from pyarrow import csv
 from scipy.sparse import csr_array
 
 from omicsieve.data.cohort.load import load_cohort
-from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.several.settings import StudyInput
 
 OUTCOME = {"type": "binary", "column": "status", "positive": "case"}
 N_GENES, N_SAMPLES, N_CELLS = 20_000, 1_000, 50_000
@@ -28,8 +28,8 @@ LOAD_TEXT = f"""
 import re, sys, time
 from pathlib import Path
 from omicsieve.data.cohort.load import load_cohort
-from omicsieve.data.cohort.settings import CohortInput
-load_cohort(CohortInput(matrix=sys.argv[1], outcome={OUTCOME}, genes={{"hgnc": False}}))
+from omicsieve.data.cohort.several.settings import StudyInput
+load_cohort(StudyInput(matrix=sys.argv[1], outcome={OUTCOME}, genes={{"hgnc": False}}))
 peak = {PEAK}
 print(f"  with imports: peak {{peak / 1e9:.2f}} GB, {{time.process_time():.2f}} CPU s")
 """
@@ -38,7 +38,7 @@ import re, sys, time
 from pathlib import Path
 from omicsieve.data.cohort.store import read_cohort
 from omicsieve.data.cohort.store import write_cohort
-from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.stats.screening.registry import score_features
 from omicsieve.select.dataset import Dataset
@@ -46,7 +46,7 @@ from omicsieve.select.settings import FitSettings
 from omicsieve.study.inputs import read_study_cohort
 stored = Path(sys.argv[1]).with_suffix(".npz")
 if sys.argv[2] == "read":
-    settings = CohortInput(matrix=sys.argv[1], outcome={OUTCOME})
+    settings = StudyInput(matrix=sys.argv[1], outcome={OUTCOME})
     cohort, _ = read_study_cohort(settings, Preprocessing(), for_matching=False)
     write_cohort(cohort, stored)
     done = f"read and checked {{cohort.values.shape}}, {{cohort.values.nnz:,}} values"
@@ -83,7 +83,7 @@ def compare_text(folder: Path, kind: str, values: np.ndarray, repeats: int) -> N
     status = ["case", "control"] * (N_SAMPLES // 2)
     pd.DataFrame({"sample": samples, "status": status}).to_csv(sheet, index=False)
     # Looking up gene symbols is not reading, and happens only if HGNC's table is at hand.
-    settings = CohortInput.model_validate(
+    settings = StudyInput.model_validate(
         {"matrix": matrix, "samples": sheet, "outcome": OUTCOME, "genes": {"hgnc": False}}
     )
     expected = values[np.argsort(samples)][:, np.argsort(genes)]
