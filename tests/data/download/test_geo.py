@@ -88,7 +88,7 @@ def test_probes_get_symbols_from_the_curated_table(server):
     probes = ["1053_at", "1007_s_at", "117_at", "absent"]
     symbols, notes = gene_symbols(probes, GeneNames(platform="GPL570"))
     assert list(symbols) == ["RFC2", "MIR4640 /// DDR1", "", ""]
-    assert notes == ["2 of 4 features (50%) have a gene symbol from GEO platform GPL570."]
+    assert notes == ["2 of 4 features (50%) have a name from GEO platform GPL570."]
 
 
 def test_without_a_curated_table_the_submitters_is_read(server):

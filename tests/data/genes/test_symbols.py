@@ -37,8 +37,8 @@ def test_the_files_own_symbols_come_first_and_shares_are_reported(with_hgnc):
     symbols, notes = gene_symbols(features, with_hgnc, ["mine", "", "NOVEL", "NA"])
     assert list(symbols) == ["mine", "H2AX", "NOVEL", ""]
     assert notes == [
-        "2 of 4 features (50%) have a gene symbol from the matrix file.",
-        "1 of 4 features (25%) have a gene symbol from HGNC.",
+        "2 of 4 features (50%) have a name from the matrix file.",
+        "1 of 4 features (25%) have a name from HGNC.",
     ]
 
 
@@ -72,7 +72,7 @@ def test_the_users_annotation_is_read_as_it_is(tmp_path, text):
     ("key", "text", "message"),
     [
         ("annotation", "id\tsymbol\nother\tTP53\n", "no column holds the matrix's features"),
-        ("annotation", "id\ta\tb\nENSG00000141510\tx\ty\n", "is known to hold gene symbols"),
+        ("annotation", "id\ta\tb\nENSG00000141510\tx\ty\n", "could hold the names"),
         ("hgnc", "symbol\tname\nTP53\tx\n", '"ensembl_gene_id".* are missing'),
         ("hgnc", "", "cannot be read as"),
     ],

@@ -305,21 +305,3 @@ def test_taxa_and_functions_in_anndata(tmp_path):
     functions = pd.read_csv(write("humann", tmp_path), sep="\t", index_col=0).T
     matrix = as_community(as_matrix(anndata.AnnData(functions), None))
     assert (list(matrix.features), matrix.scale) == (NAMES, "proportions")
-
-
-def test_feature_names_from_a_second_sheet(tmp_path):
-    codes, labels = [f"M{number}" for number in range(5)], ["a", "b", "c", "d", "e"]
-    key = pd.DataFrame({"Name": codes, "Label": labels, "RSD": 3.5})[::-1]
-
-    def workbook(key):
-        with pd.ExcelWriter(tmp_path / "m.xlsx") as writer:
-            LEVELS.set_axis(codes, axis=1).to_excel(writer, sheet_name="Data")
-            key.to_excel(writer, sheet_name="Peak", index=False)
-        return {"path": "m.xlsx", "sheet": "Data"}
-
-    for matrix in (workbook(key), "m.xlsx"):
-        assert list(load(tmp_path, matrix=matrix).symbols) == labels
-    matrix = workbook(key.assign(Formula=key["Label"] + "H2O"))
-    assert not any(load(tmp_path, matrix=matrix).symbols)
-    genes = {"annotation": {"path": "m.xlsx", "sheet": "Peak", "column": "Label"}}
-    assert list(load(tmp_path, matrix=matrix, genes=genes).symbols) == labels

@@ -15,7 +15,9 @@ class Annotation(Settings):
     path: ConfigPath
     """The file."""
     sheet: str | None = None
-    """Which sheet of a workbook."""
+    """Which sheet of a workbook, where several could be."""
+    object: str | None = None
+    """Which object of an R data file."""
     column: str | None = None
     """The column of names, where several could be."""
 
@@ -35,7 +37,7 @@ class GeneNames(Settings):
     platform: str | None = None
     """The GEO platform of the probes, such as GPL570."""
     annotation: Annotation | None = None
-    """The user's table of features and their symbols: a path, or a block."""
+    """The user's table of features and their names: a path, or a block."""
     entrez: bool | None = None
     """Whether features named by whole numbers are Entrez identifiers."""
 

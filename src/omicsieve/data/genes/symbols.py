@@ -8,11 +8,10 @@ import pandas as pd
 from omicsieve.data.download.fetch import fetch
 from omicsieve.data.download.sources import GeoPlatform
 from omicsieve.data.download.web import DownloadError
-from omicsieve.data.genes.annotation import annotated_symbols
+from omicsieve.data.genes.annotation import annotated_symbols, names_from_file
 from omicsieve.data.genes.identifiers import SEPARATOR, kind_of, species_of, split_symbols
 from omicsieve.data.genes.nomenclature import nomenclature
 from omicsieve.data.genes.settings import GeneNames
-from omicsieve.data.read.input_file import InputFile
 
 _GENE_SHARE = 0.3
 """Below this share of recognised names, the features are taken to be something else than genes."""
@@ -50,10 +49,7 @@ def _tidy(cell: str) -> str:
 def _annotated(names: list[str], settings: GeneNames) -> list[tuple[str, list[str]]]:
     offers = []
     if own := settings.annotation:
-        from omicsieve.data.read.sheets import read_sheets
-
-        table = read_sheets(InputFile(path=own.path, sheet=own.sheet))[0].frame
-        offers.append((own.path.name, annotated_symbols(names, table, own.path, own.column)))
+        offers.append((own.path.name, names_from_file(names, own)))
     if settings.platform:
         table = pd.read_parquet(fetch(GeoPlatform(accession=settings.platform)))
         origin = f"GEO platform {settings.platform}"
@@ -67,7 +63,7 @@ def _fill(symbols: list[str], offered: list[str], origin: str) -> list[str]:
     for row in gaps:
         symbols[row] = offered[row]
     share = f"{len(gaps):,} of {len(symbols):,} features ({len(gaps) / max(len(symbols), 1):.0%})"
-    return [f"{share} have a gene symbol from {origin}."] if gaps else []
+    return [f"{share} have a name from {origin}."] if gaps else []
 
 
 def _fill_from_nomenclature(

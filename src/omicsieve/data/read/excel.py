@@ -3,17 +3,19 @@
 import csv
 import datetime
 import io
-import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import takewhile, zip_longest
+from itertools import takewhile
 from typing import Any
 
 from omicsieve.core.errors import InputError, quoted
-from omicsieve.data.read.cells import as_text, choose, fold, is_word
+from omicsieve.data.read.cells import as_text, choose, fold
 from omicsieve.data.read.columns import Text
+from omicsieve.data.read.feature_keys import find_key
 from omicsieve.data.read.input_file import InputFile
 from omicsieve.data.read.kinds import TABLE_KEYS, ByName
 from omicsieve.data.read.layout import Layout
@@ -24,8 +26,6 @@ _HEADER_ROWS = 30
 # A worksheet with less than this share of the largest one's cells is notes, not the matrix.
 _RIVAL_SHARE = 0.5
 _WIDEST_KEY = 50
-# Ensembl's numbers are longer, and its genes have symbols that a guess must not replace.
-_NUMBERED = re.compile(r"[^\W\d]+[ _.-]?\d{1,6}")
 
 _Worksheets = dict[str, list[list[str]]]
 
@@ -49,30 +49,28 @@ def _matrix_text(file: InputFile, wanted: list[str]) -> Text:
     rows = sheets.pop(large[0])
     text = _as_text(file, large[0], rows)
     names = {cell for row in rows[:_HEADER_ROWS] for cell in row} | {row[0] for row in rows if row}
-    for title, other in (sheets | others).items():
-        if labels := _labels(other, names):
-            note = f'{text.note} The sheet "{title}" names its features.'
-            return replace(text, labels=labels, note=note)
-    return text
+    keys = {title: find_key(other, names) for title, other in (sheets | others).items()}
+    # A sheet may list the samples in the same way. Nothing looks those names up.
+    offers: dict[str, set[str]] = defaultdict(set)
+    notes = [text.note]
+    for title, key in keys.items():
+        if key and len(key.columns) == 1:
+            for code, name in zip(key.codes, *key.columns.values(), strict=True):
+                offers[code].add(name)
+            notes.append(f'The sheet "{title}" has names for {quoted(key.codes[:1])} and the like.')
+        elif key and key.columns:
+            notes.append(
+                f'In the sheet "{title}", any of {quoted(key.columns)} could name '
+                f"{quoted(key.codes[:1])} and the like. If those are features, choose with genes: "
+                f"{{annotation: {{path: {file.path.name}, column: {next(iter(key.columns))}}}}}."
+            )
+    labels = {code: own.pop() for code, own in offers.items() if len(own) == 1}
+    return replace(text, labels=labels, note=" ".join(notes))
 
 
-def _labels(rows: list[list[str]], names: set[str]) -> dict[str, str]:
-    """Read a key to features that are only numbered, as M1 and M2 are, if it can mean one thing."""
-    filled = [row for row in rows if sum(map(bool, row)) > 1]
-    columns = list(zip_longest(*filled[1:], fillvalue=""))
-    keys = [
-        cells
-        for cells in columns
-        if len(set(cells)) == len(cells) < 2 * len(names.intersection(cells))
-        and len({re.sub(r"\d+", "0", cell) for cell in cells}) == 1
-        and _NUMBERED.fullmatch(cells[0])
-    ]
-    words = [
-        cells
-        for cells in columns
-        if cells not in keys and 2 * len(set(filter(is_word, cells))) > len(cells)
-    ]
-    return dict(zip(keys[0], words[0], strict=True)) if len(keys) == len(words) == 1 else {}
+def sheet_titles(file: InputFile) -> list[str]:
+    with _opened(file) as workbook:
+        return [worksheet.title for worksheet in workbook.worksheets]
 
 
 def sheet_layout(file: InputFile, wanted: Sequence[str]) -> Layout:
@@ -97,19 +95,8 @@ def _read_worksheets(
 
     `with_others` also returns those beside a named one, as far as they are narrow enough for a key.
     """
-    import openpyxl
-
-    name = file.path.name
-    sheets = {}
-    with (
-        readable(name, "an Excel workbook"),
-        warnings.catch_warnings(),
-        unpacked(file.path) as path,
-        path.open("rb") as stream,
-    ):
-        warnings.simplefilter("ignore")  # About styles and extensions, which hold no data.
-        check_bytes(name, sum(part.file_size for part in zipfile.ZipFile(stream).infolist()))
-        workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+    name, sheets = file.path.name, {}
+    with _opened(file) as workbook:
         titles = [worksheet.title for worksheet in workbook.worksheets]
         chosen = titles
         if file.sheet is not None:
@@ -126,6 +113,22 @@ def _read_worksheets(
             if with_others and title not in chosen
         }
     return sheets, others
+
+
+@contextmanager
+def _opened(file: InputFile) -> Iterator[Any]:
+    import openpyxl
+
+    name = file.path.name
+    with (
+        readable(name, "an Excel workbook"),
+        warnings.catch_warnings(),
+        unpacked(file.path) as path,
+        path.open("rb") as stream,
+    ):
+        warnings.simplefilter("ignore")  # About styles and extensions, which hold no data.
+        check_bytes(name, sum(part.file_size for part in zipfile.ZipFile(stream).infolist()))
+        yield openpyxl.load_workbook(stream, read_only=True, data_only=True)
 
 
 def _rows(worksheet: Any, file: InputFile) -> Iterator[list[str]]:
