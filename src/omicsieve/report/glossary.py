@@ -134,6 +134,70 @@ _TERMS = {
         "Distance", "Times as far as usual from the others of its kind.", two_decimals
     ),
     "outlier": Term("Outlier", "Whether it lies far from the rest.", _yes_or_no),
+    "loadings": Term("Loadings", "The members' correlations with the module."),
+    "modules.effect": Term("Effect", "The standardised effect of its score.", two_decimals),
+    "row": Term("Row", "The row of its pixel.", whole),
+    "column": Term("Column", "The column of its pixel.", whole),
+    "classes": Term("Classes", "The classes for which the method lists it."),
+    "shares_pixel_with": Term("Shares its pixel with", "The network cannot tell these apart."),
+    "term": Term("Term", "The intercept, a feature, the panel's score or a covariate."),
+    "label": Term("Class", "The class whose sum the term belongs to."),
+    "weight": Term("Weight", "What the preprocessed value is multiplied by.", three_digits),
+    "mean": Term("Mean", "The value's mean in this study.", three_digits),
+    "sd": Term("SD", "The value's standard deviation in this study.", three_digits),
+    "low": Term("Lowest", "A lower value is first raised to this.", three_digits),
+    "high": Term("Highest", "A higher value is first lowered to this.", three_digits),
+    "fill": Term("Fill", "What a missing value is replaced by.", three_digits),
+    "performance.cohort": Term(
+        "Samples", "“held_out” for splits of this study, or the validation cohort."
+    ),
+    "performance.method": Term(
+        "Features",
+        "The panel, a panel of another size, the whole profile, a method's list, or a control: "
+        "random features, the covariates alone, or “all” screened features.",
+    ),
+    "model": Term("Model", "A linear model, a random forest or a neural network (dnn)."),
+    "n_features": Term("Size", "How many features the model uses, on average.", three_digits),
+    "metric": Term(
+        "Measure",
+        "AUC and concordance are 0.5 by chance and 1 at best. ppv and npv are the predictive "
+        "values, time_auc is the AUC at a time, brier and rmse are errors, and r2 is R².",
+    ),
+    "time": Term("Time", "The time that the measure is for.", three_digits),
+    "value": Term("Value", "The measure's value.", two_decimals),
+    "n_samples": Term("Samples", "How many samples it rests on.", whole),
+    "observed": Term("Observed", "The sample's class, or whether its event was seen."),
+    "observed_value": Term("Observed value", "Its time, or its continuous outcome.", three_digits),
+    "predictions.score": Term(
+        "Score",
+        "The panel's probability, log relative hazard or predicted value, in the first split that "
+        "held the sample out.",
+        three_digits,
+    ),
+    "predicted": Term("Predicted", "The class that the panel calls."),
+    "risk_group": Term("Risk group", "The third of the training scores that its score falls in."),
+    "probabilities": Term("Probabilities", "The panel's probability of each class."),
+    "whole_profile_score": Term("Whole profile's score", "That of all features.", three_digits),
+    "mean_score": Term(
+        "Mean score", "The mean over its splits. An AUC from it flatters the panel.", three_digits
+    ),
+    "n_splits": Term("Splits", "How many splits held the sample out.", whole),
+    "cohort": Term("Cohort", "The cohort that it is from."),
+    "held_out_cohort": Term("Held-out cohort", "The cohort that the model was built without."),
+    "n_cohorts": Term("Cohorts", "How many cohorts measured the feature.", whole),
+    "standard_error": Term("Standard error", "That of the effect.", two_decimals),
+    "random_effect": Term(
+        "Mean over cohorts", "The random-effects mean of the cohorts' effects.", two_decimals
+    ),
+    **_bounds("random", "the mean over cohorts", two_decimals),
+    "random_p_value": Term("p-value over cohorts", "That of the mean over cohorts.", p_value),
+    "between_variance": Term("τ²", "The variance of the cohorts' true effects.", three_digits),
+    "heterogeneity": Term("I²", "The share of the effects' variance that τ² makes.", share),
+    "replicated": Term("Replicates", "It holds in two cohorts or more, with one sign.", _yes_or_no),
+    "replicated_p_value": Term(
+        "Replication p-value", "For holding in two cohorts or more, with one sign.", p_value
+    ),
+    "replicated_q_value": _q_value("Replication q-value", "it holds in two cohorts or more"),
 }
 _DIFFERENCES = {
     "as_is": ("Difference", "in the matrix's own units: a log2 fold change, if those are log2"),

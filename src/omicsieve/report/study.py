@@ -57,7 +57,7 @@ def write_study_report(folder: Path) -> None:
         sections = [section for build in builders if (section := build(results))]
     sheets = listings.workbook_sheets(results) | deepfeature.workbook_sheets(results)
     sheets |= prediction_tables.workbook_sheets(results)
-    write_workbook(sheets, folder / "tables.xlsx")
+    write_workbook(sheets, folder / "tables.xlsx", results.glossary)
     page = Page(
         title=results.summary.study,
         subtitle=cohort_line(results.summary.cohort),

@@ -52,7 +52,7 @@ def _matrix_text(file: InputFile, wanted: list[str]) -> Text:
     keys = {title: find_key(other, names) for title, other in (sheets | others).items()}
     # A sheet may list the samples in the same way. Nothing looks those names up.
     offers: dict[str, set[str]] = defaultdict(set)
-    notes = [text.note]
+    notes = [text.note or ""]
     for title, key in keys.items():
         if key and len(key.columns) == 1:
             for code, name in zip(key.codes, *key.columns.values(), strict=True):

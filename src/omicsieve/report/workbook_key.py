@@ -1,0 +1,59 @@
+"""The workbook's key: what each sheet holds, and what each column means."""
+
+from contextlib import suppress
+
+import pandas as pd
+
+from omicsieve.report.glossary import Glossary, Term
+
+KEY = "key"
+SHEETS = {
+    "shortlist": "The answer: the features to follow up, best first.",
+    KEY: "This key.",
+    "selection": "What each method makes of the features that it scored or ever selected.",
+    "groups": "Groups of correlated features, each tested as a whole.",
+    "marginal": "Every feature, tested alone.",
+    "replication": "Each feature's effect in each cohort.",
+    "modules": "Sets of features that rise and fall together.",
+    "cox": "Every feature in a Cox model of its own.",
+    "enrichment": "The tests of gene sets.",
+    "calibration": "The methods' error rates on this matrix, with simulated outcomes.",
+    "samples": "Each sample's cloud, and how far it lies from the rest.",
+    "gene_map": "Each feature's place in DeepFeature's images.",
+    "panel": "The panel's formula: its score is the sum of each weight times its value.",
+    "panel_and_covariates": "The formula that joins the panel's score with the covariates.",
+    "performance": "How well each model predicts samples that it has not seen.",
+    "predictions": "Each sample's score from a panel that was built without it.",
+    "validation": "The panel's performance in the validation cohort.",
+}
+# The sheets whose columns are those of another table.
+_TABLES = {"panel": "formula", "panel_and_covariates": "formula", "validation": "performance"}
+# These are stored nowhere, and mean nothing without the page's name, such as "Hazard ratio".
+_HEADERS = {
+    "change": "{change}",
+    "expected": "{expected}",
+    "expected_low": "{expected}, 95% low",
+    "expected_high": "{expected}, 95% high",
+}
+
+
+def header(column: str, glossary: Glossary) -> str:
+    names = {one: glossary.term(one).name for one in ("change", "expected")}
+    return _HEADERS[column].format(**names) if column in _HEADERS else column
+
+
+def term_of(column: str, sheet: str, glossary: Glossary) -> Term:
+    """A column that lacks an entry must not cost a study its report."""
+    with suppress(KeyError):
+        return glossary.term(column, _TABLES.get(sheet, sheet))
+    return Term(column, "")
+
+
+def key_sheet(sheets: dict[str, pd.DataFrame], glossary: Glossary) -> pd.DataFrame:
+    rows: list[tuple[str, str | None, str | None, str]] = []
+    for sheet, frame in sheets.items():
+        rows.append((sheet, None, None, SHEETS.get(sheet, "")))
+        for column in frame:
+            term = term_of(column, sheet, glossary)
+            rows.append((sheet, header(column, glossary), term.name, term.meaning))
+    return pd.DataFrame(rows, columns=["Sheet", "Column", "Name in the report", "Meaning"])
