@@ -21,7 +21,6 @@ from omicsieve.data.download.sources import Download
 from omicsieve.data.genes.matching import match_gene_sets
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.links import coverage, link_features
-from omicsieve.data.preprocess.matrices import row_medians
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.gene_sets import read_gene_sets
 from omicsieve.data.read.input_file import InputFile
@@ -31,9 +30,10 @@ from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
 from omicsieve.stats.confounding import covariate_associations
 from omicsieve.study.checked import dataset_of
+from omicsieve.study.processing import processing_of
 from omicsieve.study.records import GeneSets
 from omicsieve.study.single_features import assumes_gaussian_values
-from omicsieve.study.summary import CohortSummary, MemberSummary
+from omicsieve.study.summary import CohortSummary, MemberSummary, Processing
 
 
 def local_path(source: InputFile | Download) -> Path:
@@ -77,8 +77,10 @@ def describe_cohort(
         if cohort.subjects is not None:
             require_enough_subjects(prepared.units)
     separator_notes, warnings = _remarks(prepared)
-    notes = [*separator_notes, *_preprocessing_notes(prepared)]
-    return _summary(prepared, [*notes, *describe_units(prepared.units, cohort)], warnings)
+    processing = processing_of(prepared)
+    notes = [*separator_notes, *_preprocessing_notes(prepared, processing)]
+    summary = _summary(prepared, [*notes, *describe_units(prepared.units, cohort)], warnings)
+    return summary.model_copy(update={"processing": processing})
 
 
 def _describe_several(dataset: Cohorts) -> CohortSummary:
@@ -138,7 +140,7 @@ def _scale_note(prepared: Prepared) -> str:
     return f"The values are {description} (preprocess.scale: {prepared.dataset.scale})."
 
 
-def _preprocessing_notes(prepared: Prepared) -> list[str]:
+def _preprocessing_notes(prepared: Prepared, processing: Processing) -> list[str]:
     cohort, assay = prepared.train, prepared.preprocessor.assay
     notes = [_scale_note(prepared)]
     if n_reference := len(assay.reference.columns):
@@ -153,8 +155,8 @@ def _preprocessing_notes(prepared: Prepared) -> list[str]:
         f"Features dropped as {reason} ({len(columns):,}): {quoted(cohort.features[columns])}."
         for reason, columns in prepared.preprocessor.dropped.items()
     ]
-    if isinstance(cohort.values, np.ndarray):
-        notes += _gap_notes(prepared)
+    if processing.n_gaps:
+        notes.append(_gap_note(processing))
     if assumes_gaussian_values(prepared):
         notes.append(
             "With so few samples, the tests of single features assume roughly Gaussian values."
@@ -166,20 +168,13 @@ def _preprocessing_notes(prepared: Prepared) -> list[str]:
     return notes
 
 
-def _gap_notes(prepared: Prepared) -> list[str]:
-    fitted = prepared.preprocessor
-    observed = fitted.observed(prepared.train.values)
-    n_gaps = np.isnan(observed).sum(axis=0)
-    if not n_gaps.any():
-        return []
-    medians = row_medians(observed[:, n_gaps > 0].T)
-    fills = fitted.fill[n_gaps > 0]
-    n_low = n_gaps[n_gaps > 0][(fills < medians) & ~np.isclose(fills, medians, atol=1e-6)].sum()
-    zeros = ", zeros among them" if fitted.assay.zero_is_gap(prepared.train.values) else ""
-    return [
-        f"{n_gaps.sum():,} values are missing{zeros}. For the models, {n_low:,} are taken to lie "
-        f"below detection and filled low, and {n_gaps.sum() - n_low:,} take their feature's median."
-    ]
+def _gap_note(processing: Processing) -> str:
+    n_gaps, n_low = processing.n_gaps, processing.n_low_gaps
+    zeros = ", zeros among them" * processing.zero_is_gap
+    return (
+        f"{n_gaps:,} values are missing{zeros}. For the models, {n_low:,} are taken to lie "
+        f"below detection and filled low, and {n_gaps - n_low:,} take their feature's median."
+    )
 
 
 def read_study_gene_sets(

@@ -19,6 +19,26 @@ class MemberSummary(BaseModel):
     scale: Scale
 
 
+class Processing(BaseModel):
+    """What was done with one cohort's values."""
+
+    dropped: dict[str, int]
+    """How many features each filter removed."""
+    n_reference: int
+    """How many features measure depth or dilution."""
+    by_ratios: bool
+    """Whether a size factor is a median of ratios, and not a total."""
+    offset: float
+    n_gaps: int
+    n_low_gaps: int
+    zero_is_gap: bool
+    missing_covariates: dict[str, int]
+    design: str
+    """How the samples of a subject become independent rows."""
+    n_units: int
+    median_follow_up: float | None
+
+
 class CohortSummary(BaseModel):
     outcome: OutcomeType
     n_samples: int
@@ -32,6 +52,7 @@ class CohortSummary(BaseModel):
     warnings: list[str]
     """What could mislead, such as a batch that predicts the outcome."""
     left_out: dict[str, str]
+    processing: Processing | None = None
     scale: Scale | None = None
     normalised: bool = True
     """Whether each sample was divided by its depth or dilution."""
