@@ -17,6 +17,91 @@ crc-yu:
   licence: GPL-3.0
   credit: Yu et al. 2017, Gut 66:70; prepared by Zhu et al. 2021 (DeepLINK)
 
+crc-cohorts:
+  about: Gut microbiome, 551 people of five colorectal cancer cohorts by 484 species
+  address: https://raw.githubusercontent.com/biobakery/MMUPHin/2c6cd74813ed574d4883dcf30eb72ceb2cd83a48/data/CRC_abd.RData
+  size: 567168
+  sha256: c53afa466a19c58a8e682d3fc8e7f67dc79e4e425e1faab0fc2c11ffd8891124
+  licence: MIT
+  credit: curatedMetagenomicData; prepared by Ma et al. 2022 (MMUPHin)
+  samples: crc-cohorts-samples
+
+crc-cohorts-samples:
+  about: The study_condition and studyID of the five colorectal cancer cohorts
+  address: https://raw.githubusercontent.com/biobakery/MMUPHin/2c6cd74813ed574d4883dcf30eb72ceb2cd83a48/data/CRC_meta.RData
+  size: 25110
+  sha256: 6f98c83ee3cec23616b82f497fe4e06bcb57ab5a107ea9df86f8929f007ad0ee
+  licence: MIT
+  credit: curatedMetagenomicData; prepared by Ma et al. 2022 (MMUPHin)
+
+tb-gse101705:
+  about: Blood expression of 44 people, with and without active tuberculosis
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE101705_assay_curated.rda
+  size: 2036408
+  sha256: 65421c2e9f8776ab5872ed06046d0ca985edee4ac947cc9f41bfe19a4d675b61
+  licence: MIT
+  credit: GSE101705; prepared by curatedTBData
+  samples: tb-gse101705-samples
+
+tb-gse101705-samples:
+  about: The TBStatus of the samples of GSE101705
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE101705_column_data.rda
+  size: 664
+  sha256: 3b4b11ad2826fd8f6a29ffd51276cd0543a9c116670c2a139aa25920b84de7a6
+  licence: MIT
+  credit: GSE101705; prepared by curatedTBData
+
+tb-gse107991:
+  about: Blood expression of 54 people, with and without active tuberculosis
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE107991_assay_curated.rda
+  size: 2429780
+  sha256: 98c78cb4c3bfd449e4e52e3b424601e8aa0e19d3888693b7a9c24ef2ddef8760
+  licence: MIT
+  credit: GSE107991; prepared by curatedTBData
+  samples: tb-gse107991-samples
+
+tb-gse107991-samples:
+  about: The TBStatus of the samples of GSE107991
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE107991_column_data.rda
+  size: 864
+  sha256: 7049bc33f3fa6e2c61bd76c565c6071f2b0b9aa70db2861aed8c0d535919a76f
+  licence: MIT
+  credit: GSE107991; prepared by curatedTBData
+
+tb-gse107992:
+  about: Blood expression of 47 people, with and without active tuberculosis
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE107992_assay_curated.rda
+  size: 2299112
+  sha256: dbc51ba407b1e9c54e9571c8049e535ef5132287a18b52dd301213cf57c10fc3
+  licence: MIT
+  credit: GSE107992; prepared by curatedTBData
+  samples: tb-gse107992-samples
+
+tb-gse107992-samples:
+  about: The TBStatus of the samples of GSE107992
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE107992_column_data.rda
+  size: 780
+  sha256: c3ce34a64673e4387367aa059c27236cdd1b5118a8944cbbe72b22259bfdb959
+  licence: MIT
+  credit: GSE107992; prepared by curatedTBData
+
+tb-gse112104:
+  about: Blood expression of 51 people, with and without active tuberculosis
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE112104_assay_curated.rda
+  size: 1912480
+  sha256: 26238dcf21a9dfa0212f41b5e66acfce00325d8a49b83a4dcfec42fb2dcee463
+  licence: MIT
+  credit: GSE112104; prepared by curatedTBData
+  samples: tb-gse112104-samples
+
+tb-gse112104-samples:
+  about: The TBStatus of the samples of GSE112104
+  address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE112104_column_data.rda
+  size: 932
+  sha256: 312512f66861c4c9093bd10aa0d9b99749032e4df506d0df78399813243d69cb
+  licence: MIT
+  credit: GSE112104; prepared by curatedTBData
+
 crukpap:
   about: Nasal RNA-seq, 369 people by 749 genes; R objects X_CRUKPAP and y_CRUKPAP
   address: https://raw.githubusercontent.com/Julie-cartier/RNAKnockoffs/351387e354da068f5394280df82ca7db23de6cf5/Selection_with_true_y/R_files/CRUKPAP_data.R
