@@ -9,7 +9,6 @@ from scipy.special import expit, softmax
 from sklearn.metrics import r2_score, roc_auc_score
 
 import omicsieve
-from omicsieve.predict import repetitions
 from omicsieve.predict.freezing import frozen_panel
 from omicsieve.predict.held_out import read_splits, score_panels
 from omicsieve.predict.joint import fit_joint
@@ -26,15 +25,7 @@ from tests.predict.test_studies import CASES, LITTLE, simulate
 from tests.report.studies import edit_summary, edit_table, write_study
 from tests.study.cohorts import cohort, dataset
 
-
-@pytest.fixture(autouse=True)
-def only_linear_controls(monkeypatch):
-    evaluate = repetitions.evaluate_holdouts
-    monkeypatch.setattr(
-        repetitions,
-        "evaluate_holdouts",
-        lambda holdouts, **keys: evaluate(holdouts, **keys | {"models": ["linear"]}),
-    )
+pytestmark = pytest.mark.usefixtures("only_linear_controls")
 
 
 def written(result, folder):

@@ -1,9 +1,11 @@
 """The held-out DNN, fitted for many feature lists and splits at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.core.terms import Device
 from omicsieve.predict.holdout import Holdout
@@ -30,7 +32,7 @@ def predict_dnns(holdouts: Sequence[Holdout], device: Device) -> list[np.ndarray
 
 
 def _job(holdout: Holdout) -> Job:
-    rng, outcome = child_rng(holdout.seed, "dnn"), holdout.train_outcome
+    rng, outcome = child_rng(holdout.seed, "dnn"), _on_one_clock(holdout.train_outcome)
     examples = outcome_examples(_padded(holdout.train_x), outcome, _VALIDATION_SHARE, rng)
     weights = _NETWORK.start(examples.inputs.shape[1], examples.n_outputs, rng)
     # Starting at the model without features makes an early stop fall back on that model.
@@ -38,6 +40,14 @@ def _job(holdout: Holdout) -> Job:
     if outcome.has_classes:
         weights["output_bias"][:] = null_outputs(outcome)
     return Job(_NETWORK, weights, examples, _SCHEDULE, _EPOCHS, child_seed(holdout.seed, "batches"))
+
+
+def _on_one_clock(outcome: Outcome) -> Outcome:
+    """The network's loss has one baseline, so time runs as each cohort's cumulative hazard."""
+    if outcome.cohorts is None or outcome.events is None:
+        return outcome
+    hazards = outcome.events - outcome.responses()[:, 0]
+    return replace(outcome, values=hazards.round(12))
 
 
 def _padded(x: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from omicsieve.data.preprocess.reference import FEWEST_FOR_DEPTH
 from omicsieve.predict.frozen import FrozenPanel
-from omicsieve.predict.names import PANEL, WITH_COVARIATES
+from omicsieve.predict.names import IN_COHORT, PANEL, WITH_COVARIATES
 from omicsieve.stats.covariates import CovariateCoder
 from omicsieve.stats.linear import LinearModel
 
@@ -13,13 +13,23 @@ from omicsieve.stats.linear import LinearModel
 def formula(panel: FrozenPanel) -> pd.DataFrame:
     """Return the intercept and each feature's weight, for each class if there are several.
 
-    A value is first held between `low` and `high`, and a gap takes `fill`.
+    A value is first held between `low` and `high`, and a gap takes `fill`. Several cohorts
+    share one formula for standardised values, and each has another in its own unit.
     """
+    own = (
+        _sums(one).assign(method=IN_COHORT, cohort_name=name)
+        for name, one in panel.cohorts.items()
+        if one.features
+    )
+    return pd.concat([_sums(panel).assign(method=PANEL), *own], ignore_index=True)
+
+
+def _sums(panel: FrozenPanel) -> pd.DataFrame:
     table = pd.DataFrame([dict(feature) for feature in panel.features])
     weights = np.array(table.pop("coefficients").tolist()) / table[["sd"]].to_numpy()
     intercepts = np.array(panel.intercepts) - table["mean"].to_numpy() @ weights
     terms = table.rename(columns={"name": "feature"}).assign(term="feature")
-    return _by_class(panel, terms, intercepts, weights).assign(method=PANEL)
+    return _by_class(panel, terms.assign(unit=value_unit(panel)), intercepts, weights)
 
 
 def joint_formula(panel: FrozenPanel, joint: LinearModel, coder: CovariateCoder) -> pd.DataFrame:
@@ -81,6 +91,10 @@ def size_factor_rule(panel: FrozenPanel) -> str:
 
 def value_unit(panel: FrozenPanel) -> str:
     """Complete "Each value is ..."."""
+    if panel.cohorts:
+        return (
+            "normalised, and then in standard deviations from the mean of the sample's own cohort"
+        )
     if panel.scale == "as_is":
         return "on the scale of the study's matrix"
     if panel.scale == "methylation":

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_seed
 from omicsieve.data.cohort.subjects import subject_codes
 from omicsieve.data.preprocess.matrices import dense
@@ -13,10 +14,11 @@ from omicsieve.predict.fitting import Model, fit_models
 from omicsieve.predict.frozen import FrozenPanel, PanelFeature
 from omicsieve.predict.landmarks import FEWEST_LANDMARKS, Landmarks, landmark_columns
 from omicsieve.predict.names import CURVE_SIZES
+from omicsieve.predict.restandardising import Recipe
 from omicsieve.predict.settings import Prediction, Size
 from omicsieve.predict.training import Training
-from omicsieve.select.dataset import Prepared
-from omicsieve.stats.linear import to_predictions
+from omicsieve.select.dataset import Member, Prepared
+from omicsieve.stats.linear import class_intercepts, in_one_unit, null_outputs, to_predictions
 
 # How far a new value may lie outside the training range, in standard deviations.
 _REACH = 3.0
@@ -40,7 +42,7 @@ def fit_prepared(
         train.outcome.take(np.arange(len(x))[rows]),
         child_seed(prepared.seed, "panel"),
         strata=None if prepared.strata is None else prepared.strata[rows],
-        covariates=prepared.coder.transform(train.covariates)[rows],
+        covariates=prepared.declared_columns[rows],
         subjects=subject_codes(train)[rows],
         levels=(fitted.mean[candidates], fitted.sd[candidates]),
     )
@@ -59,24 +61,17 @@ def frozen_panel(prepared: Prepared, size: Size, settings: Prediction | None = N
 
 def freeze(prepared: Prepared, model: Model, size: Size, settings: Prediction) -> FrozenPanel:
     fitted, cohort, panel = prepared.preprocessor, prepared.train, model.features
-    lowest, highest = value_limits(prepared)
+    inner = to_predictions(cohort.outcome.type, model.inner_outputs)
+    is_pooled = cohort.outcome.cohorts is not None
     fields = {
         "name": cohort.features[fitted.kept[panel]],
         "symbol": cohort.symbols[fitted.kept[panel]],
         "coefficients": model.coefficients,
-        "fill": fitted.fill[panel],
-        "low": np.maximum(fitted.low, fitted.mean + lowest * fitted.sd)[panel],
-        "high": np.minimum(fitted.high, fitted.mean + highest * fitted.sd)[panel],
-        "mean": fitted.mean[panel],
-        "sd": fitted.sd[panel],
+        **{key: own[panel] for key, own in _scaling(prepared, is_pooled).items()},
     }
     rows = zip(*(column.tolist() for column in fields.values()), strict=True)
     assay, reference = fitted.assay, fitted.assay.reference
-    others = np.delete(fitted.kept, panel)
-    others = landmark_columns(others if len(others) >= FEWEST_LANDMARKS else fitted.kept)
-    raw = pd.DataFrame(dense(cohort.values[:, others]), columns=cohort.features[others])
-    inner = to_predictions(cohort.outcome.type, model.inner_outputs)
-    return FrozenPanel(
+    frozen = FrozenPanel(
         outcome=cohort.outcome.type,
         labels=list(cohort.outcome.labels),
         guarantee="ranking",
@@ -89,10 +84,57 @@ def freeze(prepared: Prepared, model: Model, size: Size, settings: Prediction) -
         features=[PanelFeature(**dict(zip(fields, row, strict=True))) for row in rows],
         intercepts=model.intercepts.tolist(),
         decision=Decision.fit(cohort.outcome, inner, settings),
-        landmarks=Landmarks.fit(
-            raw, assay.scale, trusted=True, normalised=len(reference.columns) > 0
-        ),
+        landmarks=Landmarks() if is_pooled else _landmarks(prepared, panel),
         study_features=cohort.features.tolist(),
+    )
+    if is_pooled:
+        frozen.recipe = Recipe.of(prepared)
+        frozen.cohorts = {
+            one.name: freeze(one.prepared, _in_cohort(model, one, cohort.outcome), size, settings)
+            for one in prepared.members
+        }
+    return frozen
+
+
+def _scaling(prepared: Prepared, is_pooled: bool) -> dict[str, np.ndarray]:
+    """The average cohort's scale is no instrument's, so a pooled panel takes standard scores."""
+    fitted, (lowest, highest) = prepared.preprocessor, value_limits(prepared)
+    if is_pooled:
+        zeros = np.zeros(len(lowest))
+        return {"fill": zeros, "low": lowest, "high": highest, "mean": zeros, "sd": zeros + 1}
+    return {
+        "fill": fitted.fill,
+        "low": np.maximum(fitted.low, fitted.mean + lowest * fitted.sd),
+        "high": np.minimum(fitted.high, fitted.mean + highest * fitted.sd),
+        "mean": fitted.mean,
+        "sd": fitted.sd,
+    }
+
+
+def _landmarks(prepared: Prepared, panel: np.ndarray) -> Landmarks:
+    cohort, kept, assay = prepared.train, prepared.preprocessor.kept, prepared.preprocessor.assay
+    others = np.delete(kept, panel)
+    others = landmark_columns(others if len(others) >= FEWEST_LANDMARKS else kept)
+    raw = pd.DataFrame(dense(cohort.values[:, others]), columns=cohort.features[others])
+    is_normalised = len(assay.reference.columns) > 0
+    return Landmarks.fit(raw, assay.scale, trusted=True, normalised=is_normalised)
+
+
+def _in_cohort(model: Model, member: Member, everyone: Outcome) -> Model:
+    """Return the model on the features of one training cohort, with its intercept and its unit."""
+    outcome, inner = member.prepared.train.outcome, model.inner_outputs[member.rows]
+    stretch, intercepts = 1.0, model.intercepts
+    if outcome.has_classes:
+        intercepts = intercepts + class_intercepts(inner, outcome)
+    elif outcome.type == "continuous":
+        stretch = outcome.values.std() / (in_one_unit(everyone).values.std() or 1.0)
+        intercepts = null_outputs(outcome)
+    features = pd.Index(member.columns).get_indexer(model.features)
+    return Model(
+        features[features >= 0],
+        stretch * model.coefficients[features >= 0],
+        intercepts,
+        stretch * (inner - model.intercepts) + intercepts,
     )
 
 

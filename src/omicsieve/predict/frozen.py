@@ -14,19 +14,19 @@ from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.files import write_json
 from omicsieve.core.outcome import OutcomeType
 from omicsieve.core.terms import Guarantee, Scale
-from omicsieve.data.preprocess.assays.registry import ASSAYS, detect_scale, possible_scales
+from omicsieve.data.preprocess.assays.registry import ASSAYS, detect_scale
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.preprocess.reference import Reference
-from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.predict.decision import RISK_GROUPS, Decision
 from omicsieve.predict.format_1 import FORMAT_1_ASSAYS
 from omicsieve.predict.landmarks import Landmarks, landmark_columns
+from omicsieve.predict.matching import Naming
 from omicsieve.predict.reading import Reading
+from omicsieve.predict.restandardising import FEWEST_FOR_A_COHORT, Recipe, standardised_like
 from omicsieve.stats.linear import to_predictions
 
 PANEL_FORMAT = 2
 PANEL_FILE, PROFILE_FILE = "panel.json", "whole_profile.json"
-FEWEST_FOR_A_COHORT = 10
 # Typical distance from the training mean, in standard deviations, past which values are foreign:
 # in a cohort, in one sample, and in one whose landmarks look like the study's.
 _COHORT_DISTANCE, _SAMPLE_DISTANCE, _VOUCHED_DISTANCE = 4.0, 5.0, 20.0
@@ -36,6 +36,8 @@ _LARGEST_LOGGED = 50
 _FEWEST_ZEROS = 3
 # The share of its squared coefficients that the whole profile can do without.
 _SPARE_WEIGHT = 0.05
+# The same for a study of several cohorts, whose held-out cohorts lacked features too.
+_SPARE_WEIGHT_OF_COHORTS = 0.5
 
 
 class PanelFeature(BaseModel):
@@ -72,6 +74,14 @@ class FrozenPanel(BaseModel):
     landmarks: Landmarks = Landmarks()
     study_features: list[str] = []
     """All that the study measured, by which a new table's other columns are told apart."""
+    cohorts: dict[str, "FrozenPanel"] = {}
+    """For a study of several, the panel on each cohort's own scale.
+
+    `features` then take values that are standardised within a cohort, by the `recipe`.
+    """
+    recipe: Recipe | None = None
+    naming: Naming | None = None
+    """Without it, new samples must have the study's own feature names."""
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -109,13 +119,17 @@ class FrozenPanel(BaseModel):
         *,
         restandardise: bool = False,
         times: Sequence[float] | None = None,
+        cohort: str | None = None,
     ) -> pd.DataFrame:
         """Score samples by features, given on the scale of the study's own file.
 
         `restandardise` uses these samples' own means and deviations, for another platform.
         `times` are those of the chances of survival, in place of the study's.
+        `cohort` names the one of a study's several cohorts that the samples were measured like.
         """
-        samples = _with_text_names(samples)
+        if (chosen := self.chosen(cohort, restandardise)) is not self:
+            return chosen.predict(samples, times=times)
+        samples = self.named(samples)
         self._require_features(samples)
         samples = _as_numbers(samples, self.known_features)
         if fault := self.mismatch(samples) if not restandardise else None:
@@ -131,11 +145,44 @@ class FrozenPanel(BaseModel):
         predictions = to_predictions(self.outcome, self.outputs(samples, restandardise))
         return self._as_table(predictions, samples.index, times)
 
-    def size_factors(self, samples: pd.DataFrame) -> pd.Series:
+    def chosen(self, cohort: str | None, restandardise: bool) -> "FrozenPanel":
+        """Return the panel that scores in this way. One of several cohorts has no default way."""
+        if cohort is None and (restandardise or not self.cohorts):
+            return self
+        if not self.cohorts:
+            raise InputError("this panel was fitted on one cohort. Leave out --cohort.")
+        if cohort is None or restandardise:
+            raise InputError(
+                f"this panel was fitted on {len(self.cohorts)} cohorts, each on its own scale, so "
+                "choose one way to score. For samples that were measured as one of them was, even "
+                f"a single sample, give --cohort with one of {quoted(self.cohorts, 50)}. For a "
+                f"whole new cohort of {FEWEST_FOR_A_COHORT} or more samples, with a mix of "
+                "outcomes like the study's, give --restandardise. In Python, these are cohort= "
+                "and restandardise=True."
+            )
+        if cohort not in self.cohorts:
+            raise InputError(
+                f'the study has no cohort "{cohort}". Give one of {quoted(self.cohorts, 50)}.'
+            )
+        if not self.cohorts[cohort].features:
+            raise InputError(f'cohort "{cohort}" has none of the panel\'s features. Give another.')
+        return self.cohorts[cohort]
+
+    def named(self, samples: pd.DataFrame) -> pd.DataFrame:
+        """Return the table under the study's feature names, as far as they can be found."""
+        samples = _with_text_names(samples)
+        is_turned = samples.index.isin(self.names).any() and self._is_absent(samples).all()
+        if self.naming is None or is_turned or pd.Index(self.needed).isin(samples.columns).all():
+            return samples
+        return self.naming.renamed(_as_numbers(samples, self.known_features), self.known_features)
+
+    def size_factors(self, samples: pd.DataFrame, *, cohort: str | None = None) -> pd.Series:
         """Return what each sample's values are divided by in the formula: 1 without `reference`."""
+        if (chosen := self.chosen(cohort, restandardise=False)) is not self:
+            return chosen.size_factors(samples)
         if self.format_version == 1:
             raise InputError("a panel of format 1 has no formula. Run the study again for one.")
-        samples = _as_numbers(_with_text_names(samples), self.known_features)
+        samples = _as_numbers(self.named(samples), self.known_features)
         if fault := self._lacks_reference(samples):
             raise InputError(f"{fault} Add those of the panel's `reference`.")
         sizes = self._preprocessor().assay.sizes(self._values(samples))[:, 0]
@@ -143,8 +190,12 @@ class FrozenPanel(BaseModel):
 
     def outputs(self, samples: pd.DataFrame, restandardise: bool) -> np.ndarray:
         """Return the linear predictors, without any check."""
-        if restandardise:
-            x = _standardised_on_their_own(samples, self.names, self.scale)
+        if self.recipe is not None:
+            self.chosen(None, restandardise)
+            limits = np.array([(feature.low, feature.high) for feature in self.features])
+            x = np.clip(self.recipe.standardised(samples, self.names), *limits.T)
+        elif restandardise:
+            x = standardised_like(self.scale, samples, self.names)
         else:
             x = self._preprocessor().apply(self._values(samples))
             # A feature that was never measured is unknown, and not below detection.
@@ -157,7 +208,14 @@ class FrozenPanel(BaseModel):
         return float(squares[self._is_absent(samples)].sum() / (squares.sum() or 1))
 
     def can_spare_absent(self, samples: pd.DataFrame) -> bool:
-        return self.absent_weight(samples) <= _SPARE_WEIGHT
+        spare = _SPARE_WEIGHT_OF_COHORTS if self.cohorts else _SPARE_WEIGHT
+        return self.absent_weight(samples) <= spare
+
+    @property
+    def _is_coded(self) -> bool:
+        if self.cohorts:
+            return all(own._is_coded for own in self.cohorts.values())
+        return not self.reference and all(one.fill in (0, 1, 2) for one in self.features)
 
     def _coefficients(self) -> np.ndarray:
         coefficients = np.array([feature.coefficients for feature in self.features])
@@ -172,13 +230,15 @@ class FrozenPanel(BaseModel):
             return
         if samples.index.isin(missing).any():
             raise InputError("the panel's features are in rows. Pass the table's transpose.")
-        if not self.is_whole_profile or not self.can_spare_absent(samples):
+        if not (self.is_whole_profile or self.cohorts) or not self.can_spare_absent(samples):
             raise InputError(
                 f"the panel needs {quoted(missing, 50)}, which the table lacks. Add the values. "
                 "A feature with empty cells is filled as in training."
             )
+        share = self.absent_weight(samples)
+        weight = "weigh little" if share <= _SPARE_WEIGHT else f"carry {share:.0%} of the weight"
         logging.getLogger(__name__).warning(
-            "The table lacks %s. They weigh little, and count as average.", quoted(missing)
+            "The table lacks %s. They %s, and count as average.", quoted(missing), weight
         )
 
     def _lacks_reference(self, samples: pd.DataFrame) -> str | None:
@@ -192,6 +252,8 @@ class FrozenPanel(BaseModel):
 
     def mismatch(self, samples: pd.DataFrame) -> str | None:
         """Say why the frozen preprocessing does not suit the table as a whole, if it does not."""
+        if self.cohorts:
+            return "the panel takes values that are standardised within a cohort."
         if fault := self._lacks_reference(samples):
             return fault
         if len(samples) < FEWEST_FOR_A_COHORT:
@@ -218,8 +280,7 @@ class FrozenPanel(BaseModel):
         else:
             faults = self._foreign(samples, as_cohort and len(samples) >= FEWEST_FOR_A_COHORT)
         # Zeros are a result in one or two features, and in codes such as mutations.
-        is_coded = not self.reference and all(one.fill in (0, 1, 2) for one in self.features)
-        if not is_coded:
+        if not self._is_coded:
             measured = samples.loc[:, samples.columns.isin(self.known_features)]
             is_zero = (measured.count(axis=1) >= _FEWEST_ZEROS) & ~measured.any(axis=1)
             faults = faults.mask(is_zero, "every value is zero")
@@ -354,18 +415,3 @@ def _against_the_rest(samples: pd.DataFrame) -> pd.Series:
         scale = "as_is"
     own = Landmarks.fit(chosen, scale, trusted=False)
     return own.faults(chosen, "the other samples'")
-
-
-def _standardised_on_their_own(
-    samples: pd.DataFrame, names: list[str], trained: Scale
-) -> np.ndarray:
-    if len(samples) < FEWEST_FOR_A_COHORT:
-        raise InputError(
-            f"restandardising needs {FEWEST_FOR_A_COHORT} samples, but there are {len(samples)}."
-        )
-    values = samples.to_numpy(dtype=np.float64)
-    scales = possible_scales(values, samples.columns.to_numpy())
-    scale = trained if trained in scales else scales[0]
-    own = Preprocessor.fit(values, scale, Preprocessing(min_prevalence=0))
-    x = pd.DataFrame(own.apply(values), columns=samples.columns[own.kept])
-    return x.reindex(columns=names, fill_value=0.0).to_numpy()

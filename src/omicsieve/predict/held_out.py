@@ -1,6 +1,7 @@
 """The panel at each size, and the whole profile, on the held-out rows of a repetition."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence.scored import Scored
 from omicsieve.predict.fitting import Model
 from omicsieve.predict.freezing import fit_prepared, study_sizes, value_limits
-from omicsieve.predict.joint import fit_joint
+from omicsieve.predict.joint import beside_covariates
 from omicsieve.predict.metrics import score_predictions
 from omicsieve.predict.names import PANEL, WHOLE_PROFILE, WITH_COVARIATES, method_sizes
 from omicsieve.predict.repetitions import training_rows
@@ -34,18 +35,21 @@ def score_panels(
     trained = prepared.train.outcome.take(rows)
     models = fit_prepared(prepared, study_sizes(prepared, size), rows)
     x = np.clip(prepared.test_x, *value_limits(prepared))
-    strata = np.full(len(x), _NO_STRATUM) if prepared.test_strata is None else prepared.test_strata
     scored = {
-        own: _scored(model, trained, settings, x, test.outcome, strata)
+        own: held_out_scores(model, trained, settings, x, test.outcome, prepared.test_strata)
         for own, model in models.items()
     }
     sizes = method_sizes(size, models)
     metrics = {method: scored[own].metrics() for method, own in sizes.items()}
+    kept = {name: scored[sizes[name]] for name in (PANEL, WHOLE_PROFILE)}
     if prepared.train.covariates.shape[1]:
-        columns = np.hstack([scored[size].outputs, prepared.coder.transform(test.covariates)])
-        predictions = fit_joint(prepared, models[size], rows).predict(columns)
-        metrics[WITH_COVARIATES] = score_predictions(test.outcome, predictions, strata)
+        panel = scored[size]
+        beside = beside_covariates(prepared, models[size], panel.outputs, test.covariates, rows)
+        predictions = to_predictions(trained.type, beside[WITH_COVARIATES])
+        metrics[WITH_COVARIATES] = score_predictions(test.outcome, predictions, panel.strata)
         sizes[WITH_COVARIATES] = size
+        if trained.cohorts is not None:  # The gain in one cohort needs these for its interval.
+            kept |= {name: replace(panel, outputs=own) for name, own in beside.items()}
     records = [
         (method, "linear", len(models[sizes[method]].features), metric, value)
         for method, own in metrics.items()
@@ -53,18 +57,19 @@ def score_panels(
     ]
     return (
         pd.DataFrame(records, columns=["method", "model", "n_features", "metric", "value"]),
-        pd.concat(_as_rows(name, scored[sizes[name]], test) for name in (PANEL, WHOLE_PROFILE)),
+        pd.concat(_as_rows(name, own, test) for name, own in kept.items()),
     )
 
 
-def _scored(
+def held_out_scores(
     model: Model,
     trained: Outcome,
     settings: Prediction,
     x: np.ndarray,
     outcome: Outcome,
-    strata: np.ndarray,
+    strata: np.ndarray | None,
 ) -> Scored:
+    strata = np.full(len(x), _NO_STRATUM) if strata is None else strata
     decision = Decision.fit(trained, to_predictions(trained.type, model.inner_outputs), settings)
     outputs = model.outputs(x)
     calls = decision.calls(trained.type, to_predictions(trained.type, outputs))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.stats.linear import SMALLEST_PENALTY, deviance_of, null_outputs
+from omicsieve.stats.linear import SMALLEST_PENALTY, common_intercepts, deviance_of, null_outputs
 
 # For each standard deviation of the score. A model without signal is nearly flat, but it still
 # ranks the samples, and chance cannot turn it upside down.
@@ -23,7 +23,8 @@ def fit_link(
     deviation = float(np.std(scores - centre)) or 1.0
     fit = _least_squares if outcome.type == "continuous" else _maximum_likelihood
     matrix, shifts = fit((scores - centre) / deviation, outcome, n_subjects)
-    return matrix / deviation, null_outputs(outcome) + shifts - centre @ matrix / deviation
+    intercepts = null_outputs(outcome) + shifts - centre @ matrix / deviation
+    return matrix / deviation, common_intercepts(scores @ matrix / deviation, intercepts, outcome)
 
 
 def _shrunk(slope: float, chi_square: float) -> float:

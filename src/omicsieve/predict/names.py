@@ -6,6 +6,8 @@ from omicsieve.predict.settings import Size
 
 PANEL, WHOLE_PROFILE = "panel", "whole_profile"
 COVARIATES, WITH_COVARIATES, GAIN = "covariates", "panel_and_covariates", "gain_over_covariates"
+IN_COHORT = "panel_in_cohort"
+"""In the formula, the panel on the scale of one of several cohorts."""
 CURVE_SIZES = (1, 2, 3, 5, 10, 20)
 SIZED: dict[str, Size] = {f"panel_{size}": size for size in CURVE_SIZES} | {WHOLE_PROFILE: "all"}
 """The points of the curve of performance against size."""

@@ -7,6 +7,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from omicsieve.data.cohort.values import refuse_faults
 from omicsieve.data.read.cells import are_measurements, choose, names_identifiers, number_remedy
 from omicsieve.data.read.limits import check_shape
 from omicsieve.data.read.table import Matrix, Table, as_dense
+from omicsieve.predict.matching import Naming
 from omicsieve.predict.reading import Reading
 
 # What instruments and people write in place of a measurement.
@@ -39,6 +41,7 @@ def read_new_samples(
     features: Collection[str],
     reading: Reading,
     *,
+    naming: Naming | None = None,
     sample_column: str | None = None,
     ignore: Collection[str] = (),
     **part: str | Path | None,
@@ -49,6 +52,8 @@ def read_new_samples(
     for position, one in enumerate(reading.read(path, [], **part)):
         if isinstance(one, Table):
             one = _without(one, ignore)
+            if naming is not None:
+                known |= _other_names(one, known, naming)
             if (column := None if sample_column else _feature_column(one, known)) is not None:
                 one = _samples_in_columns(one, column, known)
             else:
@@ -69,6 +74,22 @@ def read_new_samples(
         values, pd.Index(matrix.samples, name="sample"), matrix.features, np.float64
     )
     return frame.drop(index=list(ignore), columns=list(ignore), errors="ignore")
+
+
+def _other_names(table: Table, known: set[str], naming: Naming) -> set[str]:
+    """Find the features in the header or the first column, if neither names them as the study."""
+    sides = (table.header, table.column_text(0))
+    leading = (table.column_text(at) for at in range(min(len(table.header), _LEADING_COLUMNS)))
+    if not all(map(known.isdisjoint, (table.header, *leading))):
+        return set()
+    # The other side names samples, which may pass for a few Entrez identifiers.
+    longer, shorter = sorted(sides, key=len, reverse=True)
+    try:
+        return naming.found(longer, sorted(known))
+    except InputError:
+        with suppress(InputError):
+            return naming.found(shorter, sorted(known))
+        raise
 
 
 def _with_undetected(matrix: Matrix, known: set[str]) -> Matrix:

@@ -10,11 +10,13 @@ from omicsieve.core.progress import with_progress
 from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.core.terms import Device
 from omicsieve.predict.holdout import Holdout
+from omicsieve.predict.joint import new_covariates
 from omicsieve.predict.models import evaluate_holdouts
 from omicsieve.predict.settings import Size
 from omicsieve.predict.training import within_strata
 from omicsieve.select.dataset import Dataset, Prepared
 from omicsieve.stats.adjust import standardise
+from omicsieve.stats.linear import in_one_unit
 from omicsieve.stats.screening.registry import score_features
 
 _LARGEST_ALL = 1000
@@ -68,21 +70,20 @@ def holdout(prepared: Prepared, candidate: Candidate) -> Holdout:
     train, test = prepared.train, prepared.test
     assert test is not None, "only a repetition has held-out rows"
     rows = training_rows(prepared)
-    needed, preprocessor = prepared.preprocessor.narrowed(candidate.features)
     parts = [
         prepared.x[rows[:, None], candidate.features],
-        preprocessor.apply(test.values[:, needed]),
+        prepared.test_x.take(candidate.features, axis=1),
     ]
     if candidate.with_covariates:
-        sheets = (train.covariates.iloc[rows], test.covariates)
-        parts = [
-            np.hstack([x, prepared.coder.transform(sheet)], dtype=np.float32)
-            for x, sheet in zip(parts, sheets, strict=True)
-        ]
+        coded = (
+            prepared.coder.transform(train.covariates.iloc[rows]),
+            new_covariates(prepared, test.covariates),
+        )
+        parts = [np.hstack(both, dtype=np.float32) for both in zip(parts, coded, strict=True)]
     strata = None if prepared.strata is None else prepared.strata[rows]
     return Holdout(
         within_strata(parts[0], strata, parts[0], strata),
-        train.outcome.take(rows),
+        in_one_unit(train.outcome.take(rows)),
         within_strata(parts[1], prepared.test_strata, parts[0], strata),
         test.outcome,
         child_seed(prepared.seed, "evaluation"),

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from omicsieve.core.outcome import Outcome
+from omicsieve.stats.linear import centred_in_cohorts
 
 # Keeps a feature that is constant within the clouds from carrying a whole correction.
 _LEAST_VARIANCE = 0.05
@@ -13,7 +14,7 @@ _LEAST_VARIANCE = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Shifts:
-    """How the clouds' means differ. Without clouds, the arrays have no row for one."""
+    """How the clouds' means differ within a cohort. Without clouds, the arrays have no rows."""
 
     members: np.ndarray
     """Rows by clouds: indicators, each scaled to a mean square of 1."""
@@ -26,11 +27,14 @@ class Shifts:
     def of(cls, x: np.ndarray, outcome: Outcome, strata: np.ndarray | None) -> Self:
         n = len(x)
         members = np.empty((n, 0)) if strata is None else strata[:, None] == np.unique(strata)
+        if outcome.cohorts is not None:
+            # A whole cohort has no shift, since it is standardised on its own.
+            members = members[:, centred_in_cohorts(members, outcome).any(axis=0)]
         members = members / np.sqrt(members.mean(axis=0))
-        contrasts = (members - members.mean(axis=0)).T / n
+        contrasts = centred_in_cohorts(members, outcome).T / n
         responses = outcome.responses()
         between = contrasts @ responses
-        within = responses - responses.mean(axis=0) - members @ between
+        within = centred_in_cohorts(responses, outcome) - members @ between
         return cls(members, contrasts.astype(x.dtype) @ x, between, within)
 
     def due(self, scores: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ import pandas as pd
 from omicsieve.core.outcome import Outcome
 from omicsieve.predict.shifts import Shifts
 from omicsieve.stats.adjust import column_blocks, covariate_basis, residualise, residuals
+from omicsieve.stats.linear import in_one_unit
 from omicsieve.stats.moderation import Variances, moderated, trend_basis
 
 _FOLDS = 5
@@ -65,7 +66,7 @@ class Training:
         levels: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> Self:
         """`x` is standardised. Strata and covariates are never penalised, and never in a score."""
-        n = len(x)
+        n, outcome = len(x), in_one_unit(outcome)
         single = np.asarray(x, dtype=np.float32)
         shifts = Shifts.of(single, outcome, strata)
         x = within_strata(single, strata, x, strata)

@@ -10,7 +10,8 @@ from omicsieve.core.errors import quoted
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.preprocess.matrices import dense
 from omicsieve.predict.evidence.scored import Scored
-from omicsieve.predict.frozen import FEWEST_FOR_A_COHORT, FrozenPanel, describe_faults
+from omicsieve.predict.frozen import FrozenPanel, describe_faults
+from omicsieve.predict.restandardising import FEWEST_FOR_A_COHORT
 from omicsieve.stats.linear import to_predictions
 
 

@@ -1,7 +1,10 @@
-"""Ridge regression for every outcome type: logistic, multinomial, least squares and Cox."""
+"""Ridge regression for every outcome type: logistic, multinomial, least squares and Cox.
+
+Of several cohorts, each has its own intercept, baseline hazard or unit, and they share the slopes.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
@@ -15,6 +18,9 @@ Deviance = Callable[[np.ndarray], tuple[float, np.ndarray]]
 _PENALTIES_PER_FEATURE = np.geomspace(1e-3, 1e3, 25)
 # Keeps the coefficients finite when a marker separates the classes.
 SMALLEST_PENALTY = 0.05
+# Keeps an intercept finite when a cohort lacks a class.
+_INTERCEPT_PENALTY = 1e-3
+_NEWTON_STEPS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +57,49 @@ def null_outputs(outcome: Outcome) -> np.ndarray:
     return np.log(shares / (1 - shares) if outcome.type == "binary" else shares)
 
 
+def centred_in_cohorts(columns: np.ndarray, outcome: Outcome) -> np.ndarray:
+    if outcome.cohorts is None:
+        return columns - columns.mean(axis=0)
+    centred = np.array(columns, dtype=np.float64)
+    for rows in outcome.cohort_rows():
+        centred[rows] -= centred[rows].mean(axis=0)
+    return centred
+
+
+def in_one_unit(outcome: Outcome) -> Outcome:
+    """Give each cohort's continuous outcome the mean and the spread of the average cohort."""
+    if outcome.cohorts is None or outcome.type != "continuous":
+        return outcome
+    values = centred_in_cohorts(outcome.values, outcome)
+    spread = values.std()
+    for rows in outcome.cohort_rows():
+        values[rows] *= spread / (values[rows].std() or 1.0)
+    return replace(outcome, values=values + outcome.values.mean())
+
+
+def class_intercepts(outputs: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """Return what to add to the log odds, so that they predict these rows' shares of classes."""
+    counts, shifts = outcome.responses().sum(axis=0), np.zeros(outputs.shape[1])
+    for _ in range(_NEWTON_STEPS):
+        fitted = to_predictions(outcome.type, outputs + shifts).reshape(outputs.shape)
+        curvature = np.diag(fitted.sum(axis=0) + _INTERCEPT_PENALTY) - fitted.T @ fitted
+        step = np.linalg.solve(curvature, counts - fitted.sum(axis=0) - _INTERCEPT_PENALTY * shifts)
+        # A full step overshoots where the classes are nearly separated.
+        shifts += step / max(1.0, longest := np.abs(step).max())
+        if longest < 1e-6:
+            break
+    return shifts
+
+
 def fit_linear(x: np.ndarray, outcome: Outcome) -> LinearModel:
     """Fit standardised features, with a penalty chosen by leave-one-out error on these rows."""
-    x = np.asarray(x, dtype=np.float64)
-    centre = x.mean(axis=0)
-    centred = x - centre
+    x, outcome = np.asarray(x, dtype=np.float64), in_one_unit(outcome)
+    centre, centred = x.mean(axis=0), centred_in_cohorts(x, outcome)
     left, singular = _principal_components(centred)
     intercepts = null_outputs(outcome)
     if len(singular) == 0:
         return LinearModel(outcome.type, np.zeros((x.shape[1], len(intercepts))), intercepts, 0.0)
-    responses = outcome.responses() - outcome.responses().mean(axis=0)
+    responses = centred_in_cohorts(outcome.responses(), outcome)
     penalty, variance = _leave_one_out(left, singular, responses)
     if outcome.type == "continuous":
         weights = (singular / (singular**2 + penalty))[:, None] * (left.T @ responses)
@@ -115,10 +154,35 @@ def _maximise_likelihood(
 
     solution = minimize(objective, np.zeros(len(scale) * len(offset)), jac=True, method="L-BFGS-B")
     weights = solution.x.reshape(len(scale), -1) * scale[:, None]
-    return weights[1:], weights[0] + offset
+    return weights[1:], common_intercepts(components @ weights[1:], weights[0] + offset, outcome)
+
+
+def common_intercepts(outputs: np.ndarray, fitted: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """A fit within cohorts leaves the intercepts open. A new cohort gets those of all together."""
+    if outcome.cohorts is None or not outcome.has_classes:
+        return fitted
+    return fitted + class_intercepts(outputs + fitted, outcome)
 
 
 def deviance_of(outcome: Outcome) -> Deviance:
+    """Of several cohorts, each is judged alone, with the intercepts that suit it best."""
+    if outcome.cohorts is None:
+        return _deviance_of_one(outcome)
+    cohorts = [(rows, outcome.take(rows)) for rows in outcome.cohort_rows()]
+    deviances = [_deviance_of_one(own) for _, own in cohorts]
+
+    def within_cohorts(outputs: np.ndarray) -> tuple[float, np.ndarray]:
+        total, pulls = 0.0, np.empty(outputs.shape)
+        for (rows, own), deviance in zip(cohorts, deviances, strict=True):
+            shifts = class_intercepts(outputs[rows], own) if own.has_classes else np.zeros(1)
+            loss, pulls[rows] = deviance(outputs[rows] + shifts)
+            total += loss + _INTERCEPT_PENALTY * float(shifts @ shifts) / 2
+        return total, pulls
+
+    return within_cohorts
+
+
+def _deviance_of_one(outcome: Outcome) -> Deviance:
     if outcome.events is not None:
         return _cox_deviance(outcome.values, outcome.events)
     responses = outcome.responses()

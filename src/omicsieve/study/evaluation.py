@@ -29,7 +29,7 @@ def list_scores(
         if scoring.with_random:
             yield Candidate("random", random_list(prepared, len(names)))
 
-    return evaluate_repetitions(dataset, numbers, candidates, device)
+    return _with_cohorts(evaluate_repetitions(dataset, numbers, candidates, device), dataset)
 
 
 def panel_scores(
@@ -46,4 +46,10 @@ def panel_scores(
         return fixed_controls(prepared, scoring.size)
 
     controls = evaluate_repetitions(dataset, numbers, candidates, device)
-    return pd.concat([controls, *metrics]), pd.concat(samples)
+    return _with_cohorts(pd.concat([controls, *metrics]), dataset), pd.concat(samples)
+
+
+def _with_cohorts(evaluation: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    if not (names := dataset.cohort.source_names):
+        return evaluation
+    return evaluation.assign(held_out_cohort=np.array(names)[evaluation["repetition"]])

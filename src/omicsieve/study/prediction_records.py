@@ -23,6 +23,13 @@ class PanelScoring(BaseModel):
     prediction: Prediction
 
 
+class ValidationSummary(BaseModel):
+    n_samples: int = 0
+    """Those that the panel scored. With none, the study's notes say why."""
+    restandardised: bool = False
+    proportional_hazards: float | None = None
+
+
 class PanelSummary(BaseModel):
     features: list[str]
     guarantee: Guarantee
@@ -45,13 +52,18 @@ class PanelSummary(BaseModel):
     stated: Prediction = Prediction()
     times: list[float] = []
     proportional_hazards: dict[CohortName, float] = {}
-    """The p-value of a trend in the score's hazard ratio."""
+    """The p-value of a trend in the score's hazard ratio. Of validation cohorts, the first's."""
     restandardised: bool = False
-    """Whether the validation cohort was standardised on its own values."""
+    """Whether a validation cohort was standardised on its own values."""
+    held_out_cohorts: list[str] = []
+    """Those that were left out in turn, in place of random splits."""
+    validation: dict[str, ValidationSummary] = {}
 
 
 _TEXT, _NUMBER, _COUNT = pa.string(), pa.float64(), pa.int64()
-_SOURCE = {"cohort": _TEXT, "method": _TEXT}
+_NAME = {"cohort_name": _TEXT}
+"""A validation cohort, or one of a study's several. It is empty for the study as a whole."""
+_SOURCE = {"cohort": _TEXT, **_NAME, "method": _TEXT}
 _INTERVAL = {"ci_low": _NUMBER, "ci_high": _NUMBER}
 _SAMPLE_SCORES = {
     "sample": _TEXT,
@@ -62,11 +74,14 @@ _SAMPLE_SCORES = {
     "risk_group": _TEXT,
     "probabilities": pa.list_(_NUMBER),
     "whole_profile_score": _NUMBER,
+    **_NAME,
 }
 PREDICTION_COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "formula": {
         **dict.fromkeys(["method", "term", "feature", "symbol", "label"], _TEXT),
         **dict.fromkeys(["weight", "mean", "sd", "low", "high", "fill"], _NUMBER),
+        "unit": _TEXT,
+        **_NAME,
     },
     "performance": {
         **_SOURCE,
@@ -94,5 +109,19 @@ PREDICTION_COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "predicted": _TEXT,
         "share": _NUMBER,
         "n_samples": _NUMBER,
+    },
+    "validation": {"metric": _TEXT, "value": _NUMBER, **_INTERVAL, "n_samples": _COUNT, **_NAME},
+    "shortlist_validation": {
+        **dict.fromkeys(["feature", "symbol", "cohort"], _TEXT),
+        "effect": _NUMBER,
+        **_INTERVAL,
+        "p_value": _NUMBER,
+        "q_value": _NUMBER,
+        "replicated": pa.bool_(),
+        "guarantee": _TEXT,
+    },
+    "transfer": {
+        **dict.fromkeys(["trained_on", "tested_on", "method", "metric"], _TEXT),
+        "value": _NUMBER,
     },
 }

@@ -34,16 +34,21 @@ def main(
     restandardise: bool,
     whole_profile: bool,
     times: list[float] | None,
+    cohort: str | None = None,
     **options: Any,
 ) -> None:
     panel = FrozenPanel.read(_profile_in(study) if whole_profile else study)
+    panel = panel.chosen(cohort, restandardise)
     if output is not None:
         _check_output(output)
     try:
-        samples = read_new_samples(matrix, panel.known_features, panel.reading, **options)
+        samples = read_new_samples(
+            matrix, panel.known_features, panel.reading, naming=panel.naming, **options
+        )
     except InputError as error:
         raise InputError(_with_options(str(error))) from error
     try:
+        samples = panel.named(samples)
         table = panel.predict(samples, restandardise=restandardise, times=times)
     except InputError as error:
         raise InputError(f"{matrix}: {error}") from error

@@ -1,6 +1,6 @@
 """The clinical evidence on a classifier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -76,23 +76,36 @@ def _slope(truth: np.ndarray, log_odds: np.ndarray, split: np.ndarray) -> np.nda
 def class_curves(
     scored: Scored, subjects: np.ndarray, decision: Decision
 ) -> Iterator[pd.DataFrame]:
-    """Draw each class against the rest, or only the positive one of two."""
+    """Draw each class against the rest, or only the positive one of two.
+
+    Of several cohorts, samples are ranked only within their own.
+    """
     outcome, is_binary = scored.observed, scored.outcome.type == "binary"
     columns = scored.predictions.reshape(len(outcome), -1).T
+    cohorts, prevalence = outcome.cohort_rows(), decision.stated_prevalence
     for code, probabilities in enumerate(columns, start=is_binary):
         truth = outcome.values == code
-        if truth.all() or not truth.any():
+        if not (mixed := [at for at in cohorts if 0 < truth[at].mean() < 1]):
             continue
         curves = {
-            "roc": _roc(truth, probabilities, scored.strata),
-            "precision_recall": _precision_recall(truth, probabilities, decision.stated_prevalence),
-            "calibration": _calibration(truth, probabilities, subjects[scored.rows]),
+            "roc": _mean(_roc(truth[at], probabilities[at], scored.strata[at]) for at in mixed),
+            "precision_recall": _mean(
+                _precision_recall(truth[at], probabilities[at], prevalence) for at in mixed
+            ),
+            "calibration": _calibration(truth, probabilities, subjects[scored.rows], cohorts),
         }
         if is_binary:
             risks = decision.at_stated_prevalence(probabilities)
-            curves["decision"] = _net_benefit(truth, risks, decision.stated_prevalence)
+            curves["decision"] = _net_benefit(truth, risks, prevalence)
         for name, curve in curves.items():
             yield curve.assign(curve=name, label=outcome.labels[code])
+
+
+def _mean(curves: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Average the heights of curves on one grid. Each cohort counts once, as in the mean AUC."""
+    if not (drawn := [one for one in curves if len(one)]):
+        return pd.DataFrame()
+    return drawn[0].assign(y=np.mean([one["y"] for one in drawn], axis=0))
 
 
 def _roc(truth: np.ndarray, probabilities: np.ndarray, strata: np.ndarray) -> pd.DataFrame:
@@ -119,11 +132,14 @@ def _precision_recall(
 
 
 def _calibration(
-    truth: np.ndarray, probabilities: np.ndarray, subjects: np.ndarray
+    truth: np.ndarray, probabilities: np.ndarray, subjects: np.ndarray, cohorts: list[np.ndarray]
 ) -> pd.DataFrame:
     n_subjects = len(np.unique(subjects))
     n_bins = np.clip(n_subjects // _SUBJECTS_PER_BIN, _FEWEST_BINS, _MOST_BINS)
-    bins = np.searchsorted(np.quantile(probabilities, np.arange(1, n_bins) / n_bins), probabilities)
+    bins = np.empty(len(truth), dtype=np.int64)
+    for rows in cohorts:
+        edges = np.quantile(probabilities[rows], np.arange(1, n_bins) / n_bins)
+        bins[rows] = np.searchsorted(edges, probabilities[rows])
     by_bin = pd.DataFrame({"x": probabilities, "y": truth}).groupby(bins)
     # A subject is in many splits, but counts once.
     table, counts = by_bin.mean(), by_bin.size() * n_subjects / len(truth)

@@ -1,8 +1,9 @@
 """The same evidence from a study's held-out splits and from a validation cohort."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,14 @@ class Judge:
     outcome: Outcome
     subjects: np.ndarray
     decision: Decision
+    timed_by: Outcome | None = None
+    """The outcome that sets the times of `time_auc`, where several cohorts must share them."""
+
+    def of_rows(self, rows: np.ndarray) -> Self:
+        """Return the judge of one of several cohorts."""
+        subjects = np.unique(self.subjects[rows], return_inverse=True)[1]
+        outcome = replace(self.outcome.take(rows), cohorts=None)
+        return replace(self, outcome=outcome, subjects=subjects, timed_by=self.outcome)
 
     def trials(self, table: pd.DataFrame) -> pd.Series:
         """Count the subjects that each row's metric is a share of."""
@@ -90,4 +99,5 @@ class Judge:
     def _times_and_weights(self) -> tuple[list[float], np.ndarray]:
         from omicsieve.predict.evidence.survival import auc_times, event_weights
 
-        return auc_times(self.outcome, self.decision.times), event_weights(self.outcome)
+        times = auc_times(self.timed_by or self.outcome, self.decision.times)
+        return times, event_weights(self.outcome)

@@ -25,5 +25,7 @@ def smallest_good_size(evaluation: pd.DataFrame, performance: pd.DataFrame) -> S
     if not lows[best] > 0.5:
         return None
     losses = aucs.rsub(aucs[best], axis=0)
-    is_good = losses.mean() <= split_errors(losses.var(), n_splits, means).clip(lower=_NEGLIGIBLE)
+    are_cohorts = "held_out_cohort" in rows and rows["held_out_cohort"].notna().all()
+    errors = losses.sem() if are_cohorts else split_errors(losses.var(), n_splits, means)
+    is_good = losses.mean() <= errors.clip(lower=_NEGLIGIBLE)
     return next(size for name, size in SIZED.items() if is_good.get(name, False))

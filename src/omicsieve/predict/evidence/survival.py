@@ -11,6 +11,7 @@ from lifelines.statistics import proportional_hazard_test
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.predict.decision import RISK_GROUPS, Decision
+from omicsieve.predict.evidence.intervals import NORMAL
 from omicsieve.predict.evidence.scored import Scored
 from omicsieve.stats.kaplan_meier import kaplan_meier
 
@@ -52,11 +53,34 @@ def risk_curves(scored: Scored, decision: Decision) -> Iterator[pd.DataFrame]:
     for code in np.unique(scored.calls):
         group, label = scored.take(scored.calls == code), RISK_GROUPS[code]
         curve = kaplan_meier(group.observed)
+        if scored.outcome.cohorts is not None:
+            curve = _at_the_mix_of(scored.observed, group.observed, curve)
         curve = curve.rename(columns={"time": "x", "survival": "y", "at_risk": "n"})
         yield curve.assign(curve="risk_groups", label=label)
         expected = decision.survival(group.outputs[:, 0], decision.times).mean(axis=0)
         predicted = pd.DataFrame({"x": decision.times, "y": expected})
         yield predicted.assign(curve="predicted_survival", label=label)
+
+
+def _at_the_mix_of(everyone: Outcome, group: Outcome, curve: pd.DataFrame) -> pd.DataFrame:
+    """Weigh a group's cohorts as they are among everyone, so that no cohort sets groups apart."""
+    assert everyone.cohorts is not None and group.cohorts is not None and group.events is not None
+    weights = (
+        np.bincount(everyone.cohorts)[group.cohorts] / np.bincount(group.cohorts)[group.cohorts]
+    )
+    step = np.searchsorted(curve["time"], group.values)
+    at_risk, squares = (
+        np.cumsum(np.bincount(step, own)[::-1])[::-1] for own in (weights, weights**2)
+    )
+    hazards = np.minimum(np.bincount(step, weights * group.events) / at_risk, 1)
+    survival = np.cumprod(1 - hazards)
+    # Greenwood's variance for the effective number at risk, on the scale of the log hazard.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        error = np.sqrt(np.cumsum(hazards / (1 - hazards) * squares / at_risk**2)) / -np.log(
+            survival
+        )
+    reach = np.exp(NORMAL * np.nan_to_num(error))
+    return curve.assign(survival=survival, ci_low=survival**reach, ci_high=survival ** (1 / reach))
 
 
 def proportional_hazards(scored: Scored) -> float | None:

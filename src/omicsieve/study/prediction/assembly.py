@@ -8,19 +8,26 @@ from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.subjects import subject_codes
 from omicsieve.predict.evidence.judge import subjects_by_class
 from omicsieve.predict.evidence.sizes import smallest_good_size
+from omicsieve.predict.fitting import Model
 from omicsieve.predict.formula import formula, joint_formula, size_factor_rule, value_unit
 from omicsieve.predict.freezing import fit_prepared, freeze, study_sizes
 from omicsieve.predict.frozen import FrozenPanel
 from omicsieve.predict.held_out import within_clouds
 from omicsieve.predict.joint import fit_joint
+from omicsieve.predict.matching import Naming
 from omicsieve.predict.names import PANEL, method_sizes
 from omicsieve.predict.reading import Reading
 from omicsieve.predict.validation import admit
 from omicsieve.select.dataset import Prepared
-from omicsieve.study.prediction.evidence import Evidence, with_all_columns
+from omicsieve.select.pooled import Cohorts
+from omicsieve.study.other_cohorts import independent_cohorts
+from omicsieve.study.prediction.evidence import Evidence, together, with_all_columns
 from omicsieve.study.prediction.held_out import held_out_evidence
+from omicsieve.study.prediction.held_out_cohorts import cohort_evidence
+from omicsieve.study.prediction.shortlist_validation import shortlist_validation
+from omicsieve.study.prediction.transfer import transfer
 from omicsieve.study.prediction.validation import validation_evidence
-from omicsieve.study.prediction_records import CohortName, PanelSummary
+from omicsieve.study.prediction_records import CohortName, PanelSummary, ValidationSummary
 from omicsieve.study.records import Tables
 from omicsieve.study.settings import Study
 from omicsieve.study.tables import joined
@@ -41,26 +48,36 @@ def predicted(
     validation_cohorts: dict[str, Cohort],
     evaluation: pd.DataFrame,
     held_out: pd.DataFrame,
+    shortlist: pd.DataFrame | None = None,
 ) -> Predicted:
     """`held_out` has the panels' score of each sample in each repetition."""
-    validation = next(iter(validation_cohorts.values()), None)
-    size, stated, reading = study.panel_size, study.prediction, Reading.of(study)
+    validation, notes = independent_cohorts(validation_cohorts)
+    size, stated, dataset = study.panel_size, study.prediction, prepared.dataset
     models = fit_prepared(prepared, study_sizes(prepared, size) if validation else [size, "all"])
     frozen = {own: freeze(prepared, model, own, stated) for own, model in models.items()}
     panel, whole_profile = frozen[size], frozen["all"]
-    panel.reading = whole_profile.reading = reading
-    ours = theirs = Evidence()
+    for one in (panel, whole_profile):
+        _set_reading(one, study, prepared)
+    ours, transferred = Evidence(), pd.DataFrame()
     train, good_size, cloud_share, cloud_auc = prepared.train, None, 0.0, None
     if len(held_out):
-        ours = held_out_evidence(train, panel.decision, evaluation, held_out)
-        good_size = smallest_good_size(evaluation, ours.tables["performance"])
+        if isinstance(dataset, Cohorts):
+            ours = cohort_evidence(train, panel.decision, evaluation, held_out, prepared.seed)
+            transferred = transfer(dataset, size, stated)
+        else:
+            ours = held_out_evidence(train, panel.decision, evaluation, held_out)
+        performance = ours.tables["performance"]
+        good_size = smallest_good_size(evaluation, performance[performance["cohort_name"].isna()])
         cloud_share, cloud_auc = _within_clouds(evaluation, held_out)
-    admitted, notes = admit(panel, validation) if validation else (None, [])
-    if admitted:
-        panels = {name: frozen[own] for name, own in method_sizes(size, frozen).items()}
-        panels, left_out = admitted.scorable(panels, panel)
-        notes += left_out
-        theirs = validation_evidence(prepared, models[size], panels, admitted)
+    panels = {name: frozen[own] for name, own in method_sizes(size, frozen).items()}
+    each, validated = [], dict.fromkeys(validation_cohorts, ValidationSummary())
+    for name, cohort in validation.items():
+        own, validated[name], own_notes = _validated(prepared, models[size], panels, name, cohort)
+        each.append(own)
+        notes += [f'In "{name}": {note}' if len(validated) > 1 else note for note in own_notes]
+    theirs = together(each)
+    shortlist = pd.DataFrame() if shortlist is None else shortlist
+    replicated, untested = shortlist_validation(prepared, validation, shortlist, study.fdr)
     if late := sorted(set(stated.times) - set(panel.decision.times)):
         listed = ", ".join(f"{time:g}" for time in late)
         notes.append(f"Follow-up ends too early to give the chance of survival to {listed}.")
@@ -84,13 +101,43 @@ def predicted(
             for name, own in found.items()
             if own.proportional_hazards is not None
         },
-        restandardised=bool(admitted and admitted.restandardise),
+        restandardised=any(own.restandardised for own in validated.values()),
+        held_out_cohorts=train.source_names if len(held_out) else [],
+        validation=validated,
     )
     formulas = [formula(panel)]
     if train.covariates.shape[1]:
         formulas.append(joint_formula(panel, fit_joint(prepared, models[size]), prepared.coder))
-    tables = _tables(ours, theirs) | {"formula": joined(formulas)}
-    return Predicted(panel, whole_profile, tables, summary, notes)
+    tables = _tables(ours, theirs) | {
+        "formula": with_all_columns(joined(formulas), "formula"),
+        "transfer": transferred,
+        "shortlist_validation": replicated,
+    }
+    return Predicted(panel, whole_profile, tables, summary, notes + untested)
+
+
+def _set_reading(panel: FrozenPanel, study: Study, prepared: Prepared) -> None:
+    """Tell a panel how to read new samples. Several cohorts need not name their features alike."""
+    for one in (panel, *panel.cohorts.values()):
+        one.reading = Reading.of(study)
+        if panel.cohorts:
+            one.naming = Naming.of(prepared.train.layer, study.genes)
+
+
+def _validated(
+    prepared: Prepared, model: Model, panels: dict[str, FrozenPanel], name: str, cohort: Cohort
+) -> tuple[Evidence, ValidationSummary, list[str]]:
+    admitted, notes = admit(panels[PANEL], cohort)
+    if admitted is None:
+        return Evidence(), ValidationSummary(), notes
+    panels, left_out = admitted.scorable(panels, panels[PANEL])
+    found = validation_evidence(prepared, model, panels, admitted, name)
+    summary = ValidationSummary(
+        n_samples=len(admitted.samples),
+        restandardised=admitted.restandardise,
+        proportional_hazards=found.proportional_hazards,
+    )
+    return found, summary, notes + left_out
 
 
 def _within_clouds(evaluation: pd.DataFrame, held_out: pd.DataFrame) -> tuple[float, float | None]:
@@ -102,15 +149,13 @@ def _within_clouds(evaluation: pd.DataFrame, held_out: pd.DataFrame) -> tuple[fl
 
 
 def _tables(ours: Evidence, theirs: Evidence) -> Tables:
-    tables = {
-        name: joined(own.tables[name] for own in (ours, theirs) if own.tables)
-        for name in ("performance", "curves", "confusion")
-    }
+    tables = dict.fromkeys(["performance", "curves", "confusion", "validation"], pd.DataFrame())
+    tables |= together([ours, theirs]).tables
     for name, own in {"predictions": ours, "validation_predictions": theirs}.items():
         tables[name] = with_all_columns(own.samples, name)
-    tables["validation"] = pd.DataFrame()
     if theirs.tables:
         rows = theirs.tables["performance"]
         rows = rows[(rows["method"] == PANEL) & rows["time"].isna()]
-        tables["validation"] = rows.assign(n_samples=len(theirs.samples))
+        sizes = theirs.samples["cohort_name"].value_counts()
+        tables["validation"] = rows.assign(n_samples=rows["cohort_name"].map(sizes))
     return tables

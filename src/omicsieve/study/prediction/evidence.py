@@ -1,6 +1,6 @@
-"""The tables that held-out splits and a validation cohort both get."""
+"""The tables that held-out splits, held-out cohorts and validation cohorts all get."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,6 +29,7 @@ def evidence(
     scored: Mapping[str, Scored],
     performance: pd.DataFrame,
     samples: np.ndarray,
+    cohort_name: str | None = None,
 ) -> Evidence:
     """`scored` holds all the scores that the panel and the whole profile, if any, gave."""
     methods = [name for name in (PANEL, WHOLE_PROFILE) if name in scored]
@@ -47,10 +48,21 @@ def evidence(
         ),
     }
     return Evidence(
-        {name: with_all_columns(own.assign(cohort=cohort), name) for name, own in tables.items()},
-        table,
+        {
+            name: with_all_columns(own.assign(cohort=cohort, cohort_name=cohort_name), name)
+            for name, own in tables.items()
+        },
+        table.assign(cohort_name=cohort_name),
         judge.proportional_hazards(scored[PANEL]),
     )
+
+
+def together(parts: Iterable[Evidence]) -> Evidence:
+    """Stack the tables and the samples. The test of hazards is that of the first part."""
+    if not (found := [one for one in parts if one.tables]):
+        return Evidence()
+    tables = {name: joined(one.tables[name] for one in found) for name in found[0].tables}
+    return Evidence(tables, joined(one.samples for one in found), found[0].proportional_hazards)
 
 
 def with_all_columns(table: pd.DataFrame, name: str) -> pd.DataFrame:
