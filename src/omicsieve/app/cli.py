@@ -64,6 +64,9 @@ def _parser() -> ArgumentParser:
         action="store_true",
         help="standardise a whole cohort from another platform by its own means",
     )
+    predict.add_argument(
+        "--cohort", metavar="NAME", help="which of a study's cohorts the samples were measured like"
+    )
 
     fetch = command("fetch", "Fill a mirror with a config's downloads, for use without internet.")
     fetch.add_argument("config", type=Path)

@@ -44,9 +44,11 @@ def assemble(
     prepared = inputs.dataset(study.fit_settings(provenance.seed)).whole()
     methods, repetitions = found.methods, len(prepared.dataset.numbers(range(study.repetitions)))
     evaluation = _in_order(found.scores)
-    prediction = predicted(study, prepared, inputs.validation, evaluation, found.held_out)
-    panel = prediction.panel
     tested = found.associations
+    prediction = predicted(
+        study, prepared, inputs.validation, evaluation, found.held_out, tested["shortlist"]
+    )
+    panel = prediction.panel
     features = _features(prepared, tested["marginal"], found.clusters) if methods else None
     check = group_check(found.group_calibration, study.fdr)
     tables = tested | {

@@ -198,7 +198,6 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "power": _NUMBER,
     },
     **PREDICTION_COLUMNS,
-    "validation": {"metric": _TEXT, "value": _NUMBER, **_INTERVAL, "n_samples": _COUNT},
     "overview": {"sample": _TEXT, "pc1": _NUMBER, "pc2": _NUMBER, "outcome": _TEXT, "batch": _TEXT},
 }
 _ONLY_WITH_COHORTS = {*_OVER_COHORTS, "replicated", "cohort", "held_out_cohort"}
