@@ -24,6 +24,7 @@ _OPTIONS = """\
 """
 _EXAMPLES = {
     "subject": "patient        # The column that says whose samples they are, if some share one.",
+    "cohort_column": "site     # If the matrix holds several cohorts, to see what replicates.",
     "where": "{tissue: [lung]} # Keep only these samples.",
 }
 _REASONS = {

@@ -61,6 +61,10 @@ class SampleInfo:
         known = [other for sheet in reversed(self.sheets) for other in sheet.frame.columns if other]
         source = self.sheets[-1].name if self.sheets else self.matrix_name
         hint = did_you_mean(name, known) if known else 'Give a sample sheet as "samples".'
+        if self.use is not None:
+            hint += (
+                " A cohort takes the study's keys unless it has its own, as in `covariates: []`."
+            )
         raise InputError(f'{source}: there is no column "{name}". {hint}')
 
     def _without_codes(self, column: Column) -> Column:

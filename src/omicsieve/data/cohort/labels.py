@@ -4,9 +4,10 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
@@ -50,6 +51,22 @@ class LabelUse:
     """With the fault to report if no other cohort has the label either."""
     negative: list[str] = field(default_factory=list)
     positive: list[str] = field(default_factory=list)
+    """The labels of the positive class, or of events."""
+
+
+def shifted_codes(uses: Mapping[str, LabelUse]) -> Iterator[tuple[str, str]]:
+    """Name and describe each cohort coded like 1 and 2, where 1 is read as in another's 0 and 1."""
+    for (name, use), (other_name, other) in permutations(uses.items(), 2):
+        codes = [*other.negative, *use.positive, *use.negative]
+        is_rising = len(codes) == 3 and (np.diff([*map(to_number, codes)]) == 1).all()
+        if is_rising and len(use.positive) == len(use.negative) and use.positive == other.positive:
+            yield (
+                name,
+                (
+                    f'the cohort "{other_name}" is coded {codes[0]} and {codes[1]}, and "{name}" '
+                    f"{codes[1]} and {codes[2]}, so {codes[1]} may not mean the same in both."
+                ),
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +151,8 @@ class Column:
                     f"The values are {counted(counts) or 'all missing'}."
                 )
         if absent and (self.use is None or not (found or may_lack)):
-            raise next(iter(absent.values()))
+            remedy = f' This cohort may need its own "{setting}".' * (self.use is not None)
+            raise InputError(f"{next(iter(absent.values()))}{remedy}")
         if self.use is not None:
             self.use.found |= {(setting, label) for label in declared} - absent.keys()
             self.use.absent |= absent

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,8 @@ from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.outcome import Outcome
 from omicsieve.data import barcodes as tcga
 from omicsieve.data.cohort.classes import code_classes
-from omicsieve.data.cohort.cohort import Cohort, Layer, Platform
+from omicsieve.data.cohort.cohort import Cohort, Layer
+from omicsieve.data.cohort.cohort_column import read_cohort_names, refuse_own_codes, with_own_pooled
 from omicsieve.data.cohort.covariates import read_covariates
 from omicsieve.data.cohort.grouping import read_subjects
 from omicsieve.data.cohort.join import SampleInfo, join_sheet
@@ -58,14 +58,16 @@ def build_cohort(
     info = describe_samples(matrix, sheets, settings)
     info.use = use
     is_pooled = _set_aside_pooled(info, matrix, settings)
-    sources = None if split_by is None else _read_cohort_names(info, split_by)
     _choose_samples(info, matrix, settings)
+    sources = None if split_by is None else read_cohort_names(info, split_by)
     try:
         outcome, survival = _code_outcome(info, settings)
     except InputError as error:
         # A class may be too small only because its samples were left out.
         error.args = (" ".join([str(error), *_left_out_notes(info.left_out)]),)
         raise
+    if sources is not None:
+        refuse_own_codes(info, sources, survival or outcome, settings.outcome)
     subjects = read_subjects(info, settings)
     covariates = read_covariates(info, settings.covariates, outcome, subjects)
     refuse_faults(matrix, info.kept | is_pooled)
@@ -85,8 +87,8 @@ def build_cohort(
         values[np.isnan(values)] = np.nan  # R's NA is a NaN that warns in arithmetic.
     pooled = dense(matrix.values[is_pooled][:, order]) if is_pooled.any() else None
     layer = Layer(features, values, symbols.astype(str), matrix.scale, pooled=pooled)
-    if sources is not None and pooled is not None:
-        layer = _with_own_pooled(layer, pooled, sources[is_pooled], set(sources[rows]))
+    if sources is not None:
+        layer = with_own_pooled(layer, sources[is_pooled], set(sources[rows]))
     described = [*settings.outcome.columns(), settings.subject or "", split_by or ""]
     cohort = Cohort(
         samples=samples,
@@ -147,26 +149,6 @@ def _set_aside_pooled(info: SampleInfo, matrix: Matrix, settings: CohortInput) -
         )
     info.leave_out(is_pooled, "pooled QC")
     return is_pooled
-
-
-def _read_cohort_names(info: SampleInfo, name: str) -> np.ndarray:
-    column = info.column(name)
-    labels = column.outcomes([])
-    info.leave_out(labels == "", f'no value of "{name}"')
-    info.notes += column.spelling_notes(info.kept)
-    return labels
-
-
-def _with_own_pooled(
-    layer: Layer, pooled: np.ndarray, owners: np.ndarray, names: set[str]
-) -> Layer:
-    """QC samples of several cohorts would vary between them. Those without one serve all."""
-    platforms = {}
-    for name in sorted(names):
-        usable = (pooled[owners == one] for one in (name, ""))
-        own = next((rows for rows in usable if len(rows) >= FEWEST_DETECTIONS), None)
-        platforms[name] = Platform(layer.scale, own)
-    return replace(layer, platforms=platforms)
 
 
 def _choose_samples(info: SampleInfo, matrix: Matrix, settings: CohortInput) -> None:

@@ -1,5 +1,7 @@
 """Finding the samples and the patients that one cohort shares with another."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import pdtrc
@@ -33,6 +35,9 @@ def shared_patients(
     study: Cohort, other: Cohort, study_columns: np.ndarray, other_columns: np.ndarray
 ) -> np.ndarray:
     """Mark each row of `other` whose patient is in the study, by any sample, barcode or subject."""
+    if study.sources is not None:
+        pairs = other, study_columns, other_columns
+        return np.any([_shared_with(study, name, *pairs) for name in study.source_names], axis=0)
     shared = shared_samples(study, other, study_columns, other_columns)
     barcodes = {patient_of(name) for name in _people(study)} - {""}
     shared |= np.array([patient_of(name) in barcodes for name in _people(other)])
@@ -44,6 +49,22 @@ def shared_patients(
         ):
             shared |= np.isin(asked, known)
     return np.isin(_people(other), _people(other)[shared])
+
+
+def _shared_with(
+    study: Cohort, name: str, other: Cohort, study_columns: np.ndarray, other_columns: np.ndarray
+) -> np.ndarray:
+    """Compare on the features that one cohort has, and under the names that its files give."""
+
+    def unprefixed(names: np.ndarray) -> np.ndarray:
+        return np.array([one.removeprefix(f"{name}:") for one in names])
+
+    own = study.source(name)
+    is_measured = np.isin(study.features[study_columns], own.features)
+    columns = np.searchsorted(own.features, study.features[study_columns[is_measured]])
+    subjects = None if own.subjects is None else unprefixed(own.subjects)
+    own = replace(own, samples=unprefixed(own.samples), subjects=subjects)
+    return shared_patients(own, other, columns, other_columns[is_measured])
 
 
 def _people(cohort: Cohort) -> np.ndarray:

@@ -13,6 +13,7 @@ from omicsieve.data.preprocess.matrices import dense, spaced_rows
 from omicsieve.data.read.limits import check_shape
 from omicsieve.data.read.table import Matrix, Sheet
 
+FILE_COLUMN = "file"
 _INSPECTED_CELLS = 200_000
 _FEWEST_VALUES = 50
 _UNIT_RATIO = 20
@@ -51,7 +52,7 @@ def stack_samples(parts: list[Matrix], labels: list[str]) -> Matrix:
         name=name,
         samples=samples,
         values=values,
-        annotations=pd.concat(frames, ignore_index=True).fillna("").assign(file=files),
+        annotations=pd.concat(frames, ignore_index=True).fillna("").assign(**{FILE_COLUMN: files}),
         notes=(*parts[0].notes, note),
         sheets=_stacked_sheets(name, parts),
         faults={

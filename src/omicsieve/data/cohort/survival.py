@@ -52,6 +52,8 @@ def code_survival(info: SampleInfo, settings: OutcomeInput, *, is_public: bool) 
     counts = Counter(labels[described & (has_time | is_clear)])
     meanings = _declared(event, counts, settings) if settings.event_value else _usual(event, counts)
     events = np.isin(labels, meanings)
+    if info.use is not None:
+        info.use.positive, info.use.negative = meanings, sorted(set(counts) - set(meanings))
     # The times of events are those that the censored samples lack.
     columns.sort(key=lambda column: np.sum(described & ~events & ~column.missing()))
     time, last_seen = columns[0], columns[-1]

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.data.cohort.cohort import Cohort, Layer
@@ -17,6 +17,7 @@ from omicsieve.data.genes.symbols import gene_symbols
 
 _SAME_PLATFORM = 0.5
 _NEXT_TO_NONE = 0.05
+_SERIAL = re.compile(r"(z?otu|asv)?[_ ]?\d+", re.IGNORECASE)
 _SEPARATORS = re.compile(r"[\s._-]+")
 _PROTEIN_GROUP = re.compile(r"([A-Z]\d[A-Z\d]{3}\d(?:[A-Z][A-Z\d]{2}\d)?(?:-\d+)?);[\w;-]+")
 
@@ -26,13 +27,16 @@ def with_shared_names(
 ) -> tuple[dict[str, Cohort], list[str]]:
     """Keep the features' own names where they match, and otherwise name them by gene."""
     layers = {name: one.layer for name, one in cohorts.items()}
-    first = next(iter(layers.values())).features
-    is_alike = all(np.array_equal(first, one.features) for one in layers.values())
-    if is_alike and not any(is_number(name) for name in first):
-        return dict(cohorts), []
-    keys = {name: pd.Index(map(_key, one.features)) for name, one in layers.items()}
+    first, *others = layers.values()
+    if all(_are_named_alike(first, other) for other in others):
+        return dict(cohorts), _serial_notes(layers)
+    keys = {name: np.array([*map(_key, one.features)]) for name, one in layers.items()}
     own_notes: dict[str, list[str]] = {name: [] for name in layers}
-    if _apart(list(layers), lambda a, b: _is_one_platform(layers[a], layers[b], keys[a], keys[b])):
+    if any(one.scale == "proportions" for one in layers.values()):
+        _refuse_renumbered_taxa(layers)
+    elif _apart(
+        list(layers), lambda a, b: _is_one_platform(layers[a], layers[b], keys[a], keys[b])
+    ):
         for name, layer in layers.items():
             layers[name], own_notes[name] = _by_gene(layer, name, genes[name])
     layers, n_respelled = _respelled(layers, genes)
@@ -40,7 +44,35 @@ def with_shared_names(
     return {
         name: replace(one, layers=(layers[name],), notes=(*one.notes, *own_notes[name]))
         for name, one in cohorts.items()
-    }, [note] if n_respelled else []
+    }, [note] * bool(n_respelled) + _serial_notes(layers)
+
+
+def _are_named_alike(a: Layer, b: Layer) -> bool:
+    return np.array_equal(a.features, b.features) and np.array_equal(a.symbols, b.symbols)
+
+
+def _refuse_renumbered_taxa(layers: Mapping[str, Layer]) -> None:
+    for a, b in combinations(layers, 2):
+        shared, *columns = np.intersect1d(
+            layers[a].features, layers[b].features, return_indices=True
+        )
+        if _contradict(layers[a], layers[b], *columns) and _SERIAL.fullmatch(shared[0]):
+            raise InputError(
+                f'the cohorts "{a}" and "{b}" give names such as "{shared[0]}" to different taxa. '
+                "Sum both to one rank, as in {path: table.biom, rank: genus}."
+            )
+
+
+def _serial_notes(layers: Mapping[str, Layer]) -> list[str]:
+    """OTU1 of one pipeline run is not OTU1 of another, and no value can tell."""
+    first = next(iter(layers.values()))
+    serial = [name for name in first.features[first.symbols == ""] if _SERIAL.fullmatch(name)]
+    if 2 * len(serial) <= len(first.features):
+        return []
+    return [
+        f"Features are matched by numbers, such as {quoted(serial, 1)}. That is right only if a "
+        "number means the same feature in every cohort."
+    ]
 
 
 def require_shared_features(cohorts: Mapping[str, Cohort]) -> None:
@@ -75,17 +107,17 @@ def _apart(names: list[str], are_linked: Callable[[str, str], bool]) -> tuple[st
     return (names[0], others[0]) if others else None
 
 
-def _is_one_platform(a: Layer, b: Layer, a_keys: pd.Index, b_keys: pd.Index) -> bool:
+def _is_one_platform(a: Layer, b: Layer, a_keys: np.ndarray, b_keys: np.ndarray) -> bool:
+    shared, *columns = np.intersect1d(a_keys, b_keys, return_indices=True)
+    is_mostly_shared = len(shared) >= _SAME_PLATFORM * min(len(a_keys), len(b_keys))
+    return is_mostly_shared and not _contradict(a, b, *columns)
+
+
+def _contradict(a: Layer, b: Layer, in_a: np.ndarray, in_b: np.ndarray) -> bool:
     """Two arrays may both number their probes from 1, which only their symbols reveal."""
-    shared, in_a, in_b = np.intersect1d(
-        a_keys.to_numpy(str), b_keys.to_numpy(str), return_indices=True
-    )
     ours, theirs = np.char.lower(a.symbols[in_a]), np.char.lower(b.symbols[in_b])
     is_known = (ours != "") & (theirs != "")
-    return bool(
-        len(shared) >= _SAME_PLATFORM * min(len(a_keys), len(b_keys))
-        and np.sum(is_known & (ours != theirs)) <= _SAME_PLATFORM * is_known.sum()
-    )
+    return bool(np.sum(is_known & (ours != theirs)) > _SAME_PLATFORM * is_known.sum())
 
 
 def _by_gene(layer: Layer, cohort: str, genes: GeneNames) -> tuple[Layer, list[str]]:

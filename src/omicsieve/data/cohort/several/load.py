@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
@@ -29,7 +30,6 @@ from omicsieve.data.read.cells import fold
 from omicsieve.data.read.table import Matrix, Sheet
 
 Cohorts = dict[str, Cohort]
-_MOST_COHORTS = 200
 
 
 def load_study_cohort(settings: StudyInput, *, for_matching: bool = False) -> Cohort:
@@ -42,7 +42,7 @@ def load_study_cohort(settings: StudyInput, *, for_matching: bool = False) -> Co
             read = read_sources(own)
             cohorts[name] = build_cohort(*read, own, for_matching=for_matching, use=uses[name])
     require_known_labels(uses)
-    refuse_swapped_classes(uses)
+    refuse_swapped_classes(uses, settings)
     return _join(cohorts, reasons, settings)
 
 
@@ -56,11 +56,6 @@ def build_study_cohort(
     # Subjects of different cohorts may share a name, so their cells are summed after the split.
     unsummed = settings.model_copy(update={"pseudobulk": False, "covariates": others})
     whole = build_cohort(matrix, sheets, unsummed, for_matching=for_matching, split_by=column)
-    if len(whole.source_names) > _MOST_COHORTS:
-        raise InputError(
-            f'{matrix.name}: "{column}" has {len(whole.source_names):,} values, too many for '
-            '"cohort_column". If it says whose samples they are, give it as "subject".'
-        )
     cohorts, reasons = {}, dict[str, str]()
     for name in whole.source_names:
         with naming_cohort(name), _noting_too_few(name, reasons):
@@ -101,6 +96,7 @@ def _join(read: Cohorts, reasons: dict[str, str], settings: StudyInput) -> Cohor
     reasons = dict(sorted((reasons | too_small).items()))
     if any(reduced[name] is not one for name, one in cohorts.items()):
         matched, notes = _matched(_remaining(reduced, reasons), settings)
+    _refuse_one_row_for_two(matched, settings)
     declared = {name: settings.cohorts.get(name, settings).outcome for name in matched}
     matched, class_notes = with_shared_classes(matched, declared)
     notes += [*class_notes, *unit_notes(matched, declared)]
@@ -112,7 +108,7 @@ def _join(read: Cohorts, reasons: dict[str, str], settings: StudyInput) -> Cohor
     return replace(
         joined,
         notes=(*own_notes, *notes, *joined.notes),
-        left_out=_left_out(read | reduced, reasons, joined),
+        left_out=_left_out(read, reduced, reasons, joined, settings),
         sources_left_out=reasons,
     )
 
@@ -143,24 +139,57 @@ def _without_cohort_labels(cohort: Cohort) -> Cohort:
     return replace(cohort, covariates=covariates, notes=(*cohort.notes, note))
 
 
-def _left_out(read: Cohorts, reasons: Mapping[str, str], joined: Cohort) -> dict[str, str]:
+def _refuse_one_row_for_two(cohorts: Cohorts, settings: StudyInput) -> None:
+    for a, b in combinations(cohorts, 2):
+        names = np.intersect1d(cohorts[a].samples, cohorts[b].samples)
+        if len(names) and _have_one_sheet(a, b, settings):
+            raise InputError(
+                f'the cohorts "{a}" and "{b}" have one sample sheet, and both have samples named '
+                f"{quoted(names, 3)}, which do not look like the same people. Give each cohort "
+                'its own "samples", or make the names distinct.'
+            )
+
+
+def _have_one_sheet(a: str, b: str, settings: StudyInput) -> bool:
+    first, second = (settings.cohorts.get(name) for name in (a, b))
+    if not (first and second and first.samples):
+        return False
+    keys = ("samples", "sample_column", "outcome")
+    return all(getattr(first, key) == getattr(second, key) for key in keys)
+
+
+def _left_out(
+    read: Cohorts,
+    reduced: Cohorts,
+    reasons: Mapping[str, str],
+    joined: Cohort,
+    settings: StudyInput,
+) -> dict[str, str]:
     """A name has its cohort in front where it could mean another sample."""
-    entries = [
-        (name, sample, f'{why} (cohort "{name}")')
-        for name, one in read.items()
-        for sample, why in one.left_out.items()
-        # One sheet may describe all cohorts.
-        if not (why.startswith("not in ") and any(_has(other, sample) for other in read.values()))
-    ]
-    entries += [
-        (name, sample, f'its cohort "{name}" is left out')
-        for name in sorted(reasons.keys() & read.keys())
-        for sample in read[name].samples.tolist()
-    ]
+    entries = []
+    for name, one in (read | reduced).items():
+        # Files for all cohorts hold samples that this one leaves to the others.
+        siblings = [
+            read[other] for other in read if other != name and _have_one_file(name, other, settings)
+        ]
+        elsewhere = {sample for other in siblings for sample in other.samples.tolist()}
+        elsewhere -= set(read[name].samples)
+        entries += [
+            (name, sample, f'{why} (cohort "{name}")')
+            for sample, why in one.left_out.items()
+            if sample not in elsewhere
+        ]
+        if name in reasons:
+            entries += [
+                (name, sample, f'the cohort "{name}" is left out')
+                for sample in one.samples.tolist()
+            ]
     counts = Counter([*(sample for _, sample, _ in entries), *joined.samples.tolist()])
     return {f"{name}:{one}" if counts[one] > 1 else one: why for name, one, why in entries}
 
 
-def _has(cohort: Cohort, sample: str) -> bool:
-    at = np.searchsorted(cohort.samples, sample)
-    return bool(at < len(cohort.samples) and cohort.samples[at] == sample)
+def _have_one_file(a: str, b: str, settings: StudyInput) -> bool:
+    first, second = (settings.cohorts.get(name) for name in (a, b))
+    return bool(
+        first and second and {*first.matrix, *first.samples} & {*second.matrix, *second.samples}
+    )

@@ -9,9 +9,10 @@ import numpy as np
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.data.cohort.classes import MIN_CLASS_SIZE, in_class_order, is_code
 from omicsieve.data.cohort.cohort import Cohort
-from omicsieve.data.cohort.labels import LabelUse, label_key, plural
+from omicsieve.data.cohort.labels import LabelUse, label_key, plural, shifted_codes
 from omicsieve.data.cohort.questions import inline
 from omicsieve.data.cohort.settings import OutcomeInput
+from omicsieve.data.cohort.several.settings import StudyInput
 
 # Weeks are 7 days, and years 12 months.
 _UNIT_RATIO = 6
@@ -27,7 +28,28 @@ def require_known_labels(uses: Mapping[str, LabelUse]) -> None:
                 raise InputError(f'cohort "{name}": {fault}')
 
 
-def refuse_swapped_classes(uses: Mapping[str, LabelUse]) -> None:
+def refuse_swapped_classes(uses: Mapping[str, LabelUse], settings: StudyInput) -> None:
+    is_survival = settings.outcome.type == "survival"
+    for name, fault in shifted_codes(uses):
+        own, (marked,), (other,) = (
+            settings.cohorts[name].outcome,
+            uses[name].positive,
+            uses[name].negative,
+        )
+        if is_survival and own.event_value == settings.outcome.event_value:
+            raise InputError(
+                f'{fault} Move "event_value" from the study into each cohort\'s outcome.'
+            )
+        if not is_survival and not own.negative:
+            raise InputError(
+                f'{fault} Give "{name}" the line `outcome: {{positive: {other}}}`, or '
+                f"`outcome: {{positive: {marked}, negative: {other}}}`."
+            )
+    if not is_survival:
+        _refuse_swapped_words(uses)
+
+
+def _refuse_swapped_words(uses: Mapping[str, LabelUse]) -> None:
     """Codes such as 0 and 1 may mean anything, but a word means the same in every cohort."""
     for (name, use), (other_name, other) in permutations(uses.items(), 2):
         negative = set(map(label_key, other.negative))
@@ -55,27 +77,32 @@ def with_shared_classes(
 
 def _two_classes(cohorts: Mapping[str, Cohort]) -> tuple[dict[str, Cohort], list[str]]:
     """Each cohort's config has said which class is positive, so only the names need agree."""
-    negative, positive = (
-        _spellings(part for one in cohorts.values() for part in _parts(one.outcome.labels[code]))
-        for code in (0, 1)
-    )
-    labels = " or ".join(negative.values()), " or ".join(positive.values())
-    if negative.keys() & positive.keys() or len(positive) > _MOST_JOINED:
-        labels = "negative", "positive"
-    elif len(negative) > _MOST_JOINED or any(one.startswith("not ") for one in negative):
-        labels = f"not {labels[1]}", labels[1]
-    pairs = {tuple(map(label_key, one.outcome.labels)) for one in cohorts.values()}
-    if len(pairs) == 1:
-        labels = next(iter(cohorts.values())).outcome.labels  # type: ignore[assignment]
-    compared = "; ".join(
-        f'"{one.outcome.labels[1]}" against "{one.outcome.labels[0]}" in {name}'
-        for name, one in cohorts.items()
-    )
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for name, one in cohorts.items():
+        groups.setdefault(tuple(map(label_key, one.outcome.labels)), []).append(name)
+    pairs = [cohorts[names[0]].outcome.labels for names in groups.values()]
+    labels = pairs[0] if len(pairs) == 1 else _joined_labels(pairs)
     renamed = {
         name: replace(one, outcome=replace(one.outcome, labels=labels))
         for name, one in cohorts.items()
     }
+    compared = "; ".join(
+        f'"{pair[1]}" against "{pair[0]}" in {", ".join(names)}'
+        for pair, names in zip(pairs, groups.values(), strict=True)
+    )
     return renamed, [f"The classes are {compared}."] if len(pairs) > 1 else []
+
+
+def _joined_labels(pairs: list[tuple[str, ...]]) -> tuple[str, ...]:
+    negative, positive = (
+        _spellings(part for pair in pairs for part in _parts(pair[code])) for code in (0, 1)
+    )
+    if negative.keys() & positive.keys() or len(positive) > _MOST_JOINED:
+        return "negative", "positive"
+    name = " or ".join(positive.values())
+    if len(negative) > _MOST_JOINED or any(one.startswith("not ") for one in negative):
+        return f"not {name}" if len(positive) == 1 else "others", name
+    return " or ".join(negative.values()), name
 
 
 def _parts(label: str) -> list[str]:

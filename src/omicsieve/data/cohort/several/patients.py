@@ -48,7 +48,7 @@ def _without(cohort: Cohort, holders: np.ndarray) -> Cohort:
     if not (is_shared := holders != "").any():
         return cohort
     reasons = {
-        sample: f'the patient is also in the cohort "{holder}"'
+        sample: f'the patient counts in "{holder}"'
         for sample, holder in zip(
             cohort.samples[is_shared].tolist(), holders[is_shared], strict=True
         )

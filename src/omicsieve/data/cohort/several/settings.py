@@ -1,10 +1,10 @@
 """The settings that make a study of one cohort or of several."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from omicsieve.core.errors import quoted
 from omicsieve.data.cohort.settings import CohortInput, Sources
 from omicsieve.data.download.sources import Download
 from omicsieve.data.preprocess.settings import Preprocessing
@@ -37,7 +37,8 @@ class StudyInput(CohortInput):
 
     matrix: Sources = ()
     cohorts: dict[str, NamedCohort] = Field(default_factory=dict)
-    """In place of `matrix`: several cohorts by name, each with its own files."""
+    """In place of `matrix`: several cohorts by name, each with the keys of [a cohort](#a-cohort)
+    and `preprocess`. [What they inherit](cohorts.md#cohorts-in-their-own-files)."""
     cohort_column: str | None = Field(default=None, min_length=1)
     """The column that splits one matrix into cohorts."""
 
@@ -59,14 +60,11 @@ class StudyInput(CohortInput):
                 '"cohort_column" that splits it.'
             )
         completed = {name: _completed(cohorts[name], given) for name in sorted(cohorts, key=str)}
-        own = (one.get("outcome") for one in completed.values() if isinstance(one, dict))
-        # If only the cohorts name outcomes, any of them gives the study its type.
-        outcome = next(filter(None, own), None)
-        return ({"outcome": outcome} if outcome else {}) | given | {"cohorts": completed}
+        return _any_outcome(completed.values()) | given | {"cohorts": completed}
 
     @field_validator("cohorts")
     @classmethod
-    def _are_comparable(cls, cohorts: dict[str, NamedCohort]) -> dict[str, NamedCohort]:
+    def _have_distinct_names(cls, cohorts: dict[str, NamedCohort]) -> dict[str, NamedCohort]:
         folded = [name.strip().casefold() for name in cohorts]
         for name, key in zip(cohorts, folded, strict=True):
             if not key or folded.count(key) > 1:
@@ -84,7 +82,7 @@ class StudyInput(CohortInput):
         taken = [*self.outcome.columns(), self.subject or ""]
         if self.cohort_column and fold(self.cohort_column) in map(fold, taken):
             raise ValueError(
-                f"{quoted([self.cohort_column])} is the outcome or the subject, so it cannot be "
+                f'"{self.cohort_column}" is the outcome or the subject, so it cannot be '
                 '"cohort_column". Name the column that says where each sample was collected.'
             )
         return self
@@ -139,6 +137,14 @@ def _amended(key: str, study: dict[str, Any], own: dict[str, Any]) -> dict[str, 
     if key == "genes" and _PROBE_TABLES & set(own):
         study = {name: value for name, value in study.items() if name not in _PROBE_TABLES}
     return study | own
+
+
+def _any_outcome(cohorts: Iterable[Any]) -> dict[str, Any]:
+    """If only the cohorts name outcomes, one of them gives the study its type."""
+    for one in cohorts:
+        if isinstance(one, dict) and isinstance(one.get("outcome"), dict):
+            return {"outcome": one["outcome"] | {"event_value": ()}}
+    return {}
 
 
 def _kind(settings: CohortInput) -> str:
