@@ -10,6 +10,7 @@ import yaml
 
 from omicsieve.core.errors import InputError
 from omicsieve.data.cohort.load import load_cohort
+from omicsieve.data.cohort.several.load import load_study_cohort
 from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.formats import read_matrices
@@ -176,3 +177,17 @@ def test_compressed_tenx_output(shared_data):
     assert matrix.values.shape == (1107, 507)
     assert np.sum(matrix.values.sum(axis=0) == 0) == 306
     assert (matrix.values[0, 457], matrix.symbols[0]) == (3, "CH507-9B2.2")
+
+
+@pytest.mark.slow
+def test_patients_of_two_pancreas_cohorts_count_once(shared_data):
+    file = "pancreas-cohorts/sampleCohortList.rda"
+    names = ("ICGCSEQ", "ICGCMICRO", "PCSI")
+    settings = {
+        "cohorts": {name: {"matrix": {"path": file, "object": name}} for name in names},
+        "outcome": {"type": "survival", "time": "days_survived", "event": "is_deceased"},
+    }
+    cohort = load_study_cohort(parsed(shared_data, settings))
+    assert cohort.source_names == ["ICGCMICRO", "PCSI"]
+    assert len(cohort.samples) == 241 + 112
+    assert 'the 82 samples of patients in "ICGCMICRO"' in cohort.sources_left_out["ICGCSEQ"]

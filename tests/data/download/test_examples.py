@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import yaml
 
+from omicsieve.app.config.load import load_config
 from omicsieve.data.cohort.load import load_cohort
 from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.several.load import load_study_cohort
 from tests.data.download import stock
 
 EXAMPLES = Path(__file__).parents[3] / "config" / "examples"
@@ -49,3 +51,21 @@ def test_the_examples_on_real_data(server, shared_data, monkeypatch, example, cl
     cohort = load_cohort(CohortInput(**inputs), for_matching=True)
     assert "RFC2" in cohort.symbols
     assert sorted(cohort.outcome.class_counts().values()) == classes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("example", "sizes", "n_cases"),
+    [
+        ("colorectal", [107, 55, 104, 128, 157], [46, 27, 52, 75, 91]),
+        ("tuberculosis", [44, 54, 47, 51], [28, 21, 16, 14]),
+    ],
+)
+def test_the_examples_of_several_cohorts(server, shared_data, monkeypatch, example, sizes, n_cases):
+    monkeypatch.setenv("OMICSIEVE_MIRROR", str(shared_data))
+    (study,) = load_config(EXAMPLES / f"{example}.yaml").studies.values()
+    cohort = load_study_cohort(study)
+    outcomes = [cohort.source(name).outcome for name in cohort.source_names]
+    assert [len(one) for one in outcomes] == sizes
+    assert [one.values.sum() for one in outcomes] == n_cases
+    assert not server.requests

@@ -15,6 +15,7 @@ _FEWEST_DISTINCT_VALUES = 4
 _FEWEST_ORDERED_VALUES = 30
 _FEWEST_MEASURED_OUTCOMES = 6
 _AGREEING_SHARE = 0.8
+_COUNTED_SHARE = 0.75
 
 
 def shared_samples(
@@ -132,17 +133,23 @@ def _have_same_follow_up(
 def _are_few_and_agree(
     study: Cohort, other: Cohort, our_names: np.ndarray, their_names: np.ndarray
 ) -> bool:
-    """Subjects that were merely counted from 1 would share most of the smaller cohort's names."""
+    """Subjects that were merely counted from 1 share nearly all names, or else no outcomes."""
     shared = np.intersect1d(our_names, their_names)
-    if not 0 < 2 * len(shared) <= min(len(set(our_names)), len(set(their_names))):
+    if not 0 < len(shared) <= _COUNTED_SHARE * min(len(set(our_names)), len(set(their_names))):
         return False
-    if study.outcome.type != "binary":
-        return True
     ours, theirs = (
-        pd.Series(one.outcome.values).groupby(names).agg(set)[shared]
+        pd.Series(_statuses(one)).groupby(names).agg(set)[shared]
         for one, names in ((study, our_names), (other, their_names))
     )
     return bool(np.mean([bool(a & b) for a, b in zip(ours, theirs, strict=True)]) > _AGREEING_SHARE)
+
+
+def _statuses(cohort: Cohort) -> np.ndarray:
+    """Return classes or events in a form that two cohorts share."""
+    outcome = cohort.outcome
+    if outcome.type == "multiclass":
+        return np.char.lower(outcome.labels)[outcome.values]
+    return outcome.strata()
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

@@ -193,6 +193,8 @@ def _weights(per_sample: np.ndarray, codes: np.ndarray) -> csr_array:
 def require_enough_subjects(units: Units) -> None:
     counts = units.outcome.class_counts()
     counts.pop("censored", None)
+    if units.outcome.type == "multiclass":  # One of several cohorts may lack a class.
+        counts = {label: count for label, count in counts.items() if count}
     smallest = min(counts, key=counts.__getitem__, default=None)
     is_paired = units.design == "contrasts" and units.outcome.has_classes
     if len(units.outcome) < (fewest := _FEWEST_PAIRS if is_paired else _FEWEST_SUBJECTS):

@@ -27,6 +27,8 @@ def shortfall(cohort: Cohort) -> str | None:
         return f"it has {plural(n_events, 'event')}, but needs {MIN_CLASS_SIZE}"
     if not np.ptp(outcome.values):
         return "all its samples have the same outcome"
+    if cohort.subjects is None:
+        return None
     try:
         require_enough_subjects(as_units(cohort, choose_design(cohort), np.random.default_rng(0)))
     except InputError as error:
