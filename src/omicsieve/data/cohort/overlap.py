@@ -18,33 +18,24 @@ _AGREEING_SHARE = 0.8
 _COUNTED_SHARE = 0.75
 
 
-def shared_samples(
+def shared_patients(
     study: Cohort, other: Cohort, study_columns: np.ndarray, other_columns: np.ndarray
 ) -> np.ndarray:
-    """Mark the rows of `other` that are also in the study. The columns are matched features.
+    """Mark the rows of `other` whose patient is in the study. The columns are matched features.
 
     A shared name alone proves nothing, because unrelated files often count S1, S2 and so on.
     """
+    if study.sources is not None:
+        pairs = other, study_columns, other_columns
+        return np.any([_shared_with(study, name, *pairs) for name in study.source_names], axis=0)
     ours, theirs = _glimpse(study, study_columns), _glimpse(other, other_columns)
     shared = _copies(ours, theirs)
     if _names_mean_the_same(study, other, study.samples, other.samples, ours, theirs):
         shared |= np.isin(other.samples, study.samples)
-    return shared
-
-
-def shared_patients(
-    study: Cohort, other: Cohort, study_columns: np.ndarray, other_columns: np.ndarray
-) -> np.ndarray:
-    """Mark each row of `other` whose patient is in the study, by any sample, barcode or subject."""
-    if study.sources is not None:
-        pairs = other, study_columns, other_columns
-        return np.any([_shared_with(study, name, *pairs) for name in study.source_names], axis=0)
-    shared = shared_samples(study, other, study_columns, other_columns)
     barcodes = {patient_of(name) for name in _people(study)} - {""}
     shared |= np.array([patient_of(name) in barcodes for name in _people(other)])
     if study.subjects is not None or other.subjects is not None:
         known, asked = np.char.lower(_people(study)), np.char.lower(_people(other))
-        ours, theirs = _glimpse(study, study_columns), _glimpse(other, other_columns)
         if _are_few_and_agree(study, other, known, asked) or _names_mean_the_same(
             study, other, known, asked, ours, theirs
         ):
