@@ -2,17 +2,22 @@
 
 import json
 import re
+from pathlib import Path
 from typing import get_args
 
+import numpy as np
 import pytest
 
-from omicsieve.report.methods_text import methods_paragraphs
-from omicsieve.report.references import REFERENCES
-from omicsieve.report.results import StudyResults
+from omicsieve import analyse
+from omicsieve.report.manuscript import selection
+from omicsieve.report.methods_text import left_to_the_author, methods_paragraphs
+from omicsieve.report.references import REFERENCES, cited_in
+from omicsieve.report.results import StudyResults, UnwrittenResults
 from omicsieve.select.choice import choose_method
 from omicsieve.select.knockoffs.samplers import SAMPLERS
 from omicsieve.select.knockoffs.statistics import StatisticName
 from omicsieve.select.registry import METHODS
+from tests.app.workflow.support import BINARY, SURVIVAL, simulate
 from tests.report.studies import edit_summary, write_study
 
 CHOICES = [
@@ -60,7 +65,68 @@ def test_a_ranking_is_given_no_knockoffs_screen_or_guarantee(tmp_path):
     provenance = json.loads((tmp_path / "provenance.json").read_text())
     provenance["config"]["methods"] = [choose_method({"name": "lasso"}).model_dump()]
     (tmp_path / "provenance.json").write_text(json.dumps(provenance))
-    text = methods_paragraphs(StudyResults(tmp_path))[1]
+    text = " ".join(selection.methods(StudyResults(tmp_path)))
     assert "by the lasso (Tibshirani, 1996) with a cross-validated penalty." in text
-    assert "no control of false discoveries" in text
+    assert "without error control" in text
     assert not re.search("(?i)knockoff|screen|10%", text)
+
+
+def text_of(x, sheet, **keys):
+    quick = {"methods": [], "groups": False, "repetitions": 2, "calibrate": False}
+    found = analyse(x, samples=sheet, **quick | keys)
+    return " ".join(methods_paragraphs(UnwrittenResults(found._results)))
+
+
+@pytest.mark.slow
+def test_exclusions_filters_gaps_and_splits_are_stated_with_their_numbers():
+    x, sheet = simulate(80)
+    x = (1000 * 2**x).assign(G039=np.nan)
+    x.iloc[10, 7] = sheet.iloc[:2, sheet.columns.get_loc("status")] = np.nan
+    sheet.iloc[5, sheet.columns.get_loc("age")] = np.nan
+    text = text_of(x, sheet, outcome=BINARY, covariates=["age"], random_state=7, fdr=0.05)
+    for words in (
+        "40 features in 78 samples",
+        "excluding 2 samples (no value of “status”, n = 2)",
+        "missing covariate (age, n = 1)",
+        "1 feature (detected in under 3 samples, n = 1), which left 39",
+        "(Dieterle et al., 2006)",
+        "had 1 missing value",
+        "1 was set to their feature's median",
+        "moderated t test",
+        "controlled at 5% by Focused BH",
+        "2 random splits of the samples into 80% for training and 20% for testing",
+        "random seed 7",
+    ):
+        assert words in text
+    assert not re.search("knockoff|Cox|Gene sets|10%", text)
+
+
+@pytest.mark.slow
+def test_a_survival_study_has_its_follow_up_and_no_step_that_it_left_out():
+    text = text_of(*simulate(80), outcome=SURVIVAL | {"unit": "months"}, repetitions=0)
+    assert re.search(r"median follow-up, .* was [\d.]+ months", text)
+    assert "likelihood ratio test of a Cox model" in text
+    assert "Performance was not estimated by resampling." in text
+    assert not re.search("80% for training|AUC|log2|moderated", text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("pairs", "rows"), [(40, "one contrast within"), (8, "the mean of")])
+def test_pairs_are_told_apart_from_the_rows_of_selection(pairs, rows):
+    x, sheet = simulate(80)
+    person = [f"P{row // 2 if row < 2 * pairs else row}" for row in range(80)]
+    sheet = sheet.assign(status=["case", "control"] * 40, person=person)
+    text = text_of(x, sheet, outcome=BINARY, subject="person", repetitions=0)
+    assert "paired the classes of one subject" in text
+    assert f"Any other test or selection used {rows} each of" in text
+
+
+@pytest.mark.parametrize("stored", ["1", "2"])
+def test_every_citation_has_its_reference_and_the_author_a_list(stored):
+    results = StudyResults(Path(__file__).parents[1] / "formats" / stored)
+    paragraphs = methods_paragraphs(results)
+    cited = set(re.findall(r"\(([^()]+, \d{4})\)", " ".join(paragraphs)))
+    assert sorted(REFERENCES[one] for one in cited) == sorted(cited_in(paragraphs))
+    assert any(one.endswith(" doi:10.1111/rssb.12265") for one in cited_in(paragraphs))
+    items = " ".join(left_to_the_author(results))
+    assert "end of follow-up" in items and "validation cohort" in items

@@ -1,11 +1,13 @@
 """The terminal's lines agree with the stored results, and fit their room."""
 
+import io
 import shutil
 from pathlib import Path
 
 import pytest
 
 from omicsieve.app.terminal.account import Account
+from omicsieve.app.terminal.screen import Screen
 from omicsieve.report.headline import shortlist_rows
 from omicsieve.report.results import StudyResults
 from omicsieve.report.terminal import shortlist_lines
@@ -33,14 +35,16 @@ def test_a_narrow_terminal_loses_columns_and_little_room_loses_rows(empty_study)
     assert "Direction" in lines[2] and "Chance to replicate" in lines[2]
 
 
-@pytest.mark.parametrize("n_studies", [1, 3, 5, 12, 50])
+@pytest.mark.parametrize("n_studies", [1, 2, 3, 6, 12, 24, 50])
 def test_any_number_of_studies_fits(tmp_path, monkeypatch, n_studies):
     monkeypatch.chdir(tmp_path)
     names = [f"study{number}" for number in range(n_studies)]
     for name in names:
         shutil.copytree(STORED, tmp_path / "results" / name)
     Path("results/report.html").touch()
-    lines = Account([*names, "outdated"], [], lambda folder: folder.exists()).ending(160)
-    assert len(lines) <= 47
+    pipe = io.StringIO()
+    Account(Screen(pipe, colour=True), [*names, "outdated"], [], Path.exists).say_results()
+    lines = pipe.getvalue().splitlines()
+    assert len(lines) <= 46
     assert lines[-1].endswith("report.html")
     assert "outdated" not in "".join(lines)

@@ -26,7 +26,6 @@ from omicsieve.app.jobs.publish import CONTENTS
 from omicsieve.app.jobs.workspace import claim_folders
 from omicsieve.app.jobs.workspace import require_cluster_paths
 from omicsieve.app.jobs.workspace import shield_python_path
-from omicsieve.app.terminal.account import Account
 from omicsieve.app.terminal.watcher import Watcher
 from omicsieve.app.terminal.watcher import clear_bar
 
@@ -284,9 +283,9 @@ def watch_run():
     """As a module, omicsieve leaves the terminal to the workflow that uses it."""
     is_ours = workflow.is_main_process and workflow.modifier.is_main_snakefile()
     if is_ours and not workflow.output_settings.dryrun:
-        account = Account(
+        Watcher(
+            workflow,
             list(SETTINGS.studies),
             [Path(folder) for folder in PAPER_FOLDERS],
             lambda folder: plan().publications[str(folder)].is_current(),
-        )
-        Watcher(workflow, account).attach()
+        ).attach()

@@ -184,6 +184,13 @@ _TERMS = {
     "n_splits": Term("Splits", "How many splits held the sample out.", whole),
     "cohort": Term("Cohort", "The cohort that it is from."),
     "held_out_cohort": Term("Held-out cohort", "The cohort that the model was built without."),
+    "cohort_name": Term("Cohort", "The one cohort that the row is about, if any."),
+    "unit": Term("Unit", "What the value is that the weight multiplies."),
+    "trained_on": Term("Trained on", "The one cohort that the model was built on."),
+    "tested_on": Term("Tested on", "The cohort that it was tested on."),
+    "shortlist_validation.replicated": Term(
+        "Replicates", "It passes in this validation cohort, in the same direction.", _yes_or_no
+    ),
     "n_cohorts": Term("Cohorts", "How many cohorts measured the feature.", whole),
     "standard_error": Term("Standard error", "That of the effect.", two_decimals),
     "random_effect": Term(

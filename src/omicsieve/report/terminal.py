@@ -12,7 +12,7 @@ from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import counted, joined, sentence
 from omicsieve.study.summary import CohortSummary
 
-_SMALLEST_TABLE = 6
+SMALLEST_TABLE = 6
 _WIDEST_CELL = 40
 _GAP = "  "
 
@@ -31,7 +31,7 @@ def shortlist_lines(
     width: int,
 ) -> list[str]:
     """Return at most `room` lines: a table, or only the leaders."""
-    if room < _SMALLEST_TABLE or shortlist.empty:
+    if room < SMALLEST_TABLE or shortlist.empty:
         return [f"{study}: {_leaders(shortlist, marginal)}"][:room]
     glossary, rows = Glossary(cohort, marginal), shortlist_rows(shortlist, marginal, cohort)
     evidence, *spare = (
@@ -66,7 +66,7 @@ def _leaders(shortlist: pd.DataFrame, marginal: pd.DataFrame) -> str:
     if shortlist.empty:
         return "No feature makes the shortlist."
     labels = feature_labels(marginal)
-    return f"Shortlist: {joined((labels.get(one, one) for one in shortlist['feature']), 5)}."
+    return f"The shortlist is {joined((labels.get(one, one) for one in shortlist['feature']), 5)}."
 
 
 def summary_lines(results: StudyResults, *, with_leaders: bool = True) -> list[str]:

@@ -25,6 +25,8 @@ SHEETS = {
     "performance": "How well each model predicts samples that it has not seen.",
     "predictions": "Each sample's score from a panel that was built without it.",
     "validation": "The panel's performance in the validation cohort.",
+    "shortlist_validation": "Each shortlisted feature, tested in each validation cohort.",
+    "transfer": "How well a model built on one cohort predicts another.",
 }
 # The sheets whose columns are those of another table.
 _TABLES = {"panel": "formula", "panel_and_covariates": "formula", "validation": "performance"}

@@ -26,7 +26,7 @@ def test_without_methods_it_does_what_is_left(tmp_path):
     assert set(result.marginal["feature"][:4]) == set(MARKERS) <= set(result.panel.names)
     assert result.selection.empty
     assert result.evaluation.empty
-    assert "Shortlist: " in repr(result)
+    assert "The shortlist is " in repr(result)
     assert len(repr(result).splitlines()) < 8
     (tmp_path / "notes.txt").write_text("mine")
     result.write(tmp_path)

@@ -58,6 +58,10 @@ def left_on_screen(written):
     return re.sub(r"\x1b\[[?\d;]*\w|\r", "", "\n".join(lines)).strip().splitlines()
 
 
+def is_calibrating(folder):
+    return any(log.stat().st_size for log in folder.glob("logs/tiny/*/calibration.*"))
+
+
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("terminal")
@@ -117,7 +121,7 @@ def test_a_terminal_gets_the_shortlist_first_and_a_bar_until_ctrl_c(tmp_path):
     sent = []
 
     def interrupt(text, process):
-        if not sent and "checking error rates" in text.partition("the shortlist\r")[2]:
+        if not sent and is_calibrating(tmp_path):
             sent.append(os.killpg(process.pid, signal.SIGINT))
 
     status, written = on_a_terminal([*COMMAND, *RUN], tmp_path, interrupt)
@@ -137,7 +141,7 @@ def test_a_killed_job_is_named_with_its_log(tmp_path):
     write_quick_study(tmp_path, methods=["knockoffs"], repetitions=1000)
 
     def kill_the_job(text, process):
-        if any(log.stat().st_size for log in tmp_path.glob("logs/tiny/*/calibration.*")):
+        if is_calibrating(tmp_path):
             with suppress(psutil.NoSuchProcess):
                 for job in process.children(recursive=True):
                     job.kill()

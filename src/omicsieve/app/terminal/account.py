@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
+from omicsieve.app.terminal.screen import Screen
 from omicsieve.core.files import read_json
 from omicsieve.report.results import StudyResults
-from omicsieve.report.terminal import shortlist_lines, summary_lines
+from omicsieve.report.terminal import SMALLEST_TABLE, shortlist_lines, summary_lines
 from omicsieve.study.summary import CohortSummary
 
 # What is left of 60 lines beside the notices and the progress. Faults may follow the shortlists.
@@ -18,36 +19,45 @@ _RESULTS = Path("results")
 
 class Account:
     def __init__(
-        self, studies: list[str], papers: list[Path], is_current: Callable[[Path], bool]
+        self,
+        screen: Screen,
+        studies: list[str],
+        papers: list[Path],
+        is_current: Callable[[Path], bool],
     ) -> None:
-        self._studies, self._papers, self._is_current = studies, papers, is_current
+        self._screen, self._is_current = screen, is_current
+        self._studies, self._papers = studies, papers
         self._listed: set[str] = set()
-        n_studies = max(len(studies), 1)
-        each = _LINES // n_studies
-        self._ending_room = min(max(each // 2 - 1, 1), _ENDING_LINES)
-        self._list_room = min(each - self._ending_room, _SHORTLIST_LINES // n_studies)
+        # In a pipe, the studies share the lines. A terminal gives each as many as one alone has.
+        sharing = 1 if screen.can_draw else max(len(studies), 1)
+        each = _LINES // sharing
+        self._list_room = min(each - min(each // 2 - 1, _ENDING_LINES), _SHORTLIST_LINES // sharing)
+        if self._list_room < SMALLEST_TABLE:
+            self._list_room = min(self._list_room, each // 2, 1)
+        self._ending_room = each - self._list_room
 
-    def shortlist(self, name: str, tables: Path, cohort_summary: Path, width: int) -> list[str]:
+    def say_shortlist(self, name: str, tables: Path, cohort_summary: Path) -> None:
+        self._say_shortlist(name, tables, read_json(CohortSummary, cohort_summary))
+
+    def _say_shortlist(self, name: str, tables: Path, cohort: CohortSummary) -> None:
         self._listed.add(name)
-        return self._shortlist(name, tables, read_json(CohortSummary, cohort_summary), width)
-
-    def _shortlist(self, name: str, tables: Path, cohort: CohortSummary, width: int) -> list[str]:
         shortlist = pd.read_parquet(tables / "shortlist.parquet")
         marginal = pd.read_parquet(tables / "marginal.parquet")
-        return shortlist_lines(name, shortlist, marginal, cohort, self._list_room, width)
+        room, width = self._list_room, self._screen.width
+        self._screen.say(shortlist_lines(name, shortlist, marginal, cohort, room, width))
 
-    def ending(self, width: int) -> list[str]:
+    def say_results(self) -> None:
         """Results that this run was not asked for may be out of date, and get no word."""
-        lists, endings = [], []
         finished = [name for name in self._studies if self._is_current(_RESULTS / name)]
+        endings = []
         for name in finished[:_LINES]:
             results = StudyResults(_RESULTS / name)
             if name not in self._listed:
-                lists += self._shortlist(name, results.folder, results.summary.cohort, width)
+                self._say_shortlist(name, results.folder, results.summary.cohort)
             endings += self._result(results)
         folders = [*filter(self._is_current, self._papers), *[_RESULTS] * (len(finished) > 1)]
         pages = [f"Open {_page(folder)}" for folder in folders if _page(folder).exists()]
-        return [*lists, *endings, *[""] * bool(pages), *pages]
+        self._screen.say([*endings, *[""] * bool(pages), *pages])
 
     def _result(self, results: StudyResults) -> list[str]:
         first, *rest = summary_lines(results, with_leaders=False)

@@ -7,7 +7,7 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
@@ -37,10 +37,17 @@ _ECHOES = re.compile(
 
 
 class Watcher(logging.Handler):
-    def __init__(self, workflow: Workflow, account: Account) -> None:
+    def __init__(
+        self,
+        workflow: Workflow,
+        studies: list[str],
+        papers: list[Path],
+        is_current: Callable[[Path], bool],
+    ) -> None:
         super().__init__()
-        self._workflow, self._account = workflow, account
+        self._workflow = workflow
         self.screen = Screen(sys.stderr, colour=not workflow.output_settings.nocolor)
+        self._account = Account(self.screen, studies, papers, is_current)
         self._progress = Progress(1)
         self._jobs: dict[int, Job] = {}
         self._said: set[str] = set()
@@ -85,7 +92,7 @@ class Watcher(logging.Handler):
         self.screen.clear_bar()
         if self._is_running:
             self._is_running = False
-            self.screen.say(self._ending())
+            self._end()
         super().close()
 
     def _is_left_to_snakemake(self, record: logging.LogRecord) -> bool:
@@ -125,8 +132,7 @@ class Watcher(logging.Handler):
         if job.rule.name == "test_associations" and not self._has_failed:
             tables = Path(job.output.shortlist).parent
             cohort = Path(job.input.cohort).with_name("cohort.json")
-            study, width = job.wildcards.study, self.screen.width
-            self.screen.say(self._account.shortlist(study, tables, cohort, width))
+            self._account.say_shortlist(job.wildcards.study, tables, cohort)
 
     def _fail(self, job: Job, cause: str | None, logs: Sequence[str]) -> None:
         self._progress.abandon(job)
@@ -165,13 +171,15 @@ class Watcher(logging.Handler):
             self._room[kind] -= len(lines)
             self.screen.say(lines)
 
-    def _ending(self) -> list[str]:
+    def _end(self) -> None:
+        workflow = self._workflow
         if self._is_interrupted:
-            return ["Stopped. Finished jobs are kept: run the same command to continue."]
-        if self._has_nothing_to_do or (self._jobs and not any(self._workflow.dag.needrun_jobs())):
-            return self._account.ending(self.screen.width)
-        logs = self._workflow.logger_manager.get_logfile()
-        return [f"The run stopped. Finished jobs are kept. Its log is {log}" for log in logs[:1]]
+            self.screen.say(["Stopped. Finished jobs are kept: run the same command to continue."])
+        elif self._has_nothing_to_do or (self._jobs and not any(workflow.dag.needrun_jobs())):
+            self._account.say_results()
+        else:
+            logs = workflow.logger_manager.get_logfile()[:1]
+            self.screen.say(f"The run stopped. Finished jobs are kept. See {log}" for log in logs)
 
 
 def clear_bar() -> None:

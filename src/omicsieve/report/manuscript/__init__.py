@@ -1,0 +1,1 @@
+"""The paragraphs of a methods section. Each says only what this study did."""

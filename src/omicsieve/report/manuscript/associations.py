@@ -1,0 +1,155 @@
+"""The tests of single features, the shortlist, modules and gene sets."""
+
+import pandas as pd
+
+from omicsieve.report.manuscript.samples import quoted
+from omicsieve.report.results import StudyResults
+from omicsieve.report.wording import counted, percent
+
+_COX = "Cox model (Cox, 1972), with ties handled by Efron's method (Efron, 1977)"
+_FEWEST_TO_CLUSTER = 13
+
+
+def single_features(results: StudyResults) -> list[str]:
+    table = results.table("marginal")
+    if table.empty:
+        return []
+    # Results of format 1 do not name their test.
+    tests = [own.split(", ") for own in table["test"].dropna()]
+    sentences = [f"Each feature was tested alone{f' by {_model(tests[0][0])}' if tests else ''}."]
+    if n_scored := sum("score" in own for own in tests):
+        which = f"For {counted(n_scored, 'feature')} with many tied values, the"
+        sentences.append(
+            f"{'To guard against skewed values, each' if n_scored == len(table) else which} "
+            "p-value was replaced by that of a permutation score test, in a saddlepoint "
+            "approximation, where that was larger and above 10⁻⁸."
+        )
+    if n_gappy := sum("detection" in own for own in tests):
+        sentences.append(
+            f"For the {counted(n_gappy, 'feature')} with missing values, the test used the "
+            "observed values, and was combined with a test of detection that allowed for depth."
+        )
+    return [
+        *sentences,
+        *(_spread(results) if tests else []),
+        "Tests were two-sided, and q-values were computed by the Benjamini-Hochberg procedure "
+        f"(Benjamini and Hochberg, 1995), with {percent(results.summary.fdr)} as the accepted "
+        "false discovery rate (FDR).",
+        *_effects(results),
+    ]
+
+
+def _model(name: str) -> str:
+    if name == "Cox":
+        return f"the likelihood ratio test of a {_COX}"
+    if "slope" in name:
+        words = "its least-squares slope on the outcome, with heteroscedasticity-consistent errors"
+    else:
+        words = f"a {name.replace('Welch ', '').replace('partly paired ', '')} test"
+        words = words.replace("a F", "an F")
+    if "partly" in name:
+        words += " of paired and unpaired samples together"
+    if "Welch" in name:
+        words += ", allowing unequal variances"
+    if "moderated" in name:
+        words += "; variances were shrunk towards a mean-variance trend (Smyth, 2004)"
+    return words
+
+
+def _spread(results: StudyResults) -> list[str]:
+    cohort, n_tested = results.summary.cohort, len(results.table("marginal"))
+    if cohort.scale == "counts" and cohort.n_samples > 50:
+        return [
+            "Where a comparison had over 50 observations, it was repeated with a smaller c, and "
+            "the larger p-value was kept."
+        ]
+    has_classes = cohort.outcome in ("binary", "multiclass")
+    is_large = cohort.n_samples >= 20 and n_tested >= 30
+    if cohort.scale == "proportions" and cohort.normalised and has_classes and is_large:
+        return ["The shift between classes that most features shared was removed beforehand."]
+    return []
+
+
+def _effects(results: StudyResults) -> list[str]:
+    outcome, cox = results.summary.cohort.outcome, results.table("cox")
+    n_prior = len(results.from_prior("cox"))
+    sentences = {
+        "Each feature's effect compares its most distinct class with the rest.": (
+            outcome == "multiclass" and len(results.summary.cohort.classes) > 2
+        ),
+        f"The survival times were also analysed as such, for each feature in a {_COX}.": (
+            len(cox) and outcome != "survival"
+        ),
+        "Features entered as continuous values, and hazard ratios are per standard deviation. "
+        "They were split at the median only to draw Kaplan-Meier curves.": len(cox),
+        f"For {counted(n_prior, 'feature')} without a finite estimate, the hazard ratio comes "
+        "from a standard normal prior on its logarithm.": n_prior,
+    }
+    return [text for text, applies in sentences.items() if applies]
+
+
+def shortlist(results: StudyResults) -> list[str]:
+    if not results.has_shortlist:
+        return []
+    summary, table = results.summary, results.table("shortlist")
+    alike = "by average linkage at a mean correlation of 0.7, without the outcome"
+    if (summary.cohort.n_subjects or summary.cohort.n_samples) < _FEWEST_TO_CLUSTER:
+        alike = "only if they were exact copies, since the samples were few"
+    sentences = [
+        f"To avoid redundant markers, features were clustered {alike}. The shortlist took the "
+        f"feature with the smallest p-value from each cluster, up to {summary.shortlist_size:,} in "
+        f"all, with the FDR of that list controlled at {percent(summary.fdr)} by Focused BH "
+        "(Katsevich et al., 2023)."
+    ]
+    if table.empty:
+        return [*sentences, "No feature qualified."]
+    return [
+        *sentences,
+        "To correct for selection, effects were shrunk by empirical Bayes, with a mixture of "
+        "normal priors fitted to all features (Stephens, 2017). The posterior gave the 95% "
+        "intervals, the chance to replicate (the same direction and p < 0.05 in a new cohort of "
+        "equal size), and the sample size at which that chance is 80%.",
+        *_rivals(table),
+    ]
+
+
+def _rivals(shortlist: pd.DataFrame) -> list[str]:
+    if not (n_doubted := int((shortlist["explained_by"] != "").sum())):
+        return []
+    return [
+        f"We flagged {counted(n_doubted, 'listed feature')} that followed another property of the "
+        "samples given the outcome (p < 0.001), but not the outcome given that property (p > 0.05)."
+    ]
+
+
+def modules(results: StudyResults) -> list[str]:
+    if not (n_modules := len(results.table("modules"))):
+        return []
+    if not results.has_shortlist:
+        return [
+            "Modules of correlated features were tested by permutation, through their first "
+            "principal component."
+        ]
+    return [
+        f"We derived {counted(n_modules, 'module')} of correlated features without the outcome, "
+        "from up to 30 principal components after varimax rotation (Kaiser, 1958). A feature "
+        "joined the factor that it followed best, if their correlation exceeded 0.5. A module's "
+        "score had to be associated with the outcome both alone and given the other modules, in "
+        "the same direction; the larger p-value entered the Benjamini-Hochberg procedure."
+    ]
+
+
+def gene_sets(results: StudyResults) -> list[str]:
+    table = results.table("enrichment")
+    analyses = set(table["analysis"])
+    libraries = (name.removesuffix(".gmt") for name in table["library"].dropna().unique())
+    sentences = {
+        f"Gene sets were taken from {quoted(libraries)}.": analyses,
+        "Each set with at least five tested members was tested for a shift in the statistics of "
+        "all features, both against permuted outcomes and against random sets of its size, and "
+        "took the larger p-value.": "preranked" in analyses,
+        "Over-representation among the selected features was assessed by the hypergeometric test, "
+        "with the tested features as background.": "overrepresentation" in analyses,
+        "Each analysis had its own Benjamini-Hochberg adjustment.": analyses,
+    }
+    return [text for text, applies in sentences.items() if applies]
