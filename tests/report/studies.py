@@ -91,7 +91,7 @@ def write_study(folder, outcome="binary", *, n_features=300, n_selected=N_STRONG
         ),
         "validation": pd.DataFrame(
             [{"metric": "auc", "value": 0.8, "ci_low": 0.7, "ci_high": 0.9, "n_samples": 60}]
-        ),
+        ).assign(cohort_name="validation"),
     }
     if outcome == "survival":
         ratios = np.exp(marginal[["effect", "ci_low", "ci_high"]])
@@ -191,7 +191,9 @@ def _evaluation(methods, rng):
             noise = rng.normal(0, 0.04, N_SPLITS)
             values = auc + noise - noise.mean() if methods.get(method) != 0 else [0.5] * N_SPLITS
             rows += [(method, model, i, size, "auc", value) for i, value in enumerate(values)]
-    return pd.DataFrame(rows, columns=list(COLUMNS["evaluation"]))
+    return pd.DataFrame(
+        rows, columns=["method", "model", "repetition", "n_features", "metric", "value"]
+    )
 
 
 def _enrichment(features, text):
@@ -274,6 +276,7 @@ def _write_facts(folder, outcome, classes, n_features, methods, panel, text):
         "omicsieve": "0.1.0",
         "seed": 7,
         "config": {
+            "outcome": {"type": outcome, "time": ["os_days"], "column": "level"},
             "methods": [choose_method({"name": method}).model_dump() for method in methods],
             "calibrate": True,
             "screen": {"method": "dcor", "keep": 200, "cohort": None},

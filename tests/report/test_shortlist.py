@@ -1,25 +1,30 @@
 """The first screen, and the shortlist's tables."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from omicsieve.core.terms import NAME_ORDER
-from omicsieve.report import listings
-from omicsieve.report.answers import answers, finding
+from omicsieve.report import sample_findings
 from omicsieve.report.results import StudyResults
+from omicsieve.report.sections.first_screen import answers, finding, lead_table
 from omicsieve.study.tables import write_table
-from tests.report.studies import edit_table, write_study
+from tests.report.studies import edit_summary, edit_table, write_study
 
 
 def said(folder):
     results = StudyResults(folder)
-    cards = (text for one in answers(results) for text in (one.verdict, *one.details))
+    found = [*answers(results), *sample_findings.answers(results)]
+    cards = (text for one in found for text in (one.verdict, *one.details))
     return " ".join([finding(results), *cards])
 
 
-def shown(table):
-    return pd.DataFrame(table.rows, columns=table.headers)
+def shown(folder):
+    table = lead_table(StudyResults(folder))
+    frame = pd.DataFrame(table.rows, columns=table.headers)
+    return frame.assign(Feature=[label for [(_, label)] in frame["Feature"]])
 
 
 def write_split(folder, **fields):
@@ -42,51 +47,67 @@ def write_split(folder, **fields):
 
 def test_the_shortlist_leads_even_if_the_method_selects_nothing(tmp_path):
     text = said(write_study(tmp_path, n_selected=0))
-    assert text.startswith("10 features to follow up, of 300 tested, at a false discovery rate")
-    assert "Lower in case: GENE1, GENE3" in text
-    assert "About 8 of 10 should replicate" in text
+    assert re.match(r"1\d of 300 features differ between case and control; 10 make the", text)
+    assert "About 8 of the 10 should replicate" in text
     assert "about 30 samples for the first feature, and 300 for the weakest" in text
-    assert "HALLMARK_HYPOXIA around GENE0 (20 features, higher in case)" in text
-    assert "Nothing selected" not in text
-
-
-def test_the_methods_other_hits_stand_apart_under_their_own_label(tmp_path):
-    assert "Beside the shortlist, knockoffs selected GENE10 and GENE11" in said(
-        write_study(tmp_path)
-    )
-    table = listings.other_hits(StudyResults(tmp_path))
-    assert list(shown(table)["Symbol"]) == ["GENE10", "GENE11"]
-    assert "conditional FDR" in table.note
+    assert "knockoffs" not in text
+    assert list(shown(tmp_path).iloc[0]) == [
+        *("GENE0", "▲\xa0Higher in case", "1.40", "1.12 (0.82 to 1.42)"),
+        *("associated", "7.7e-10", "97%"),
+    ]
 
 
 def test_survival_shows_hazard_ratios_that_agree_with_the_directions(tmp_path):
-    table = shown(listings.shortlist(StudyResults(write_study(tmp_path, "survival"))))
-    assert list(table["Direction"][:2]) == [
-        "Higher with earlier events",
-        "Higher with later events",
-    ]
-    assert float(table["Likely ratio"][0]) == pytest.approx(np.exp(0.8 * 1.4), abs=0.01)
-    assert float(table["Likely ratio"][1]) < 1
+    table = shown(write_study(tmp_path, "survival"))
+    assert list(table["Direction"].str[2:][:2]) == ["Higher risk if high", "Lower risk if high"]
+    assert float(table["Hazard ratio"][0]) == pytest.approx(np.exp(1.4), abs=0.01)
+    assert float(table["Hazard ratio"][1]) < 1
+
+
+@pytest.mark.parametrize(
+    ("outcome", "classes", "direction"),
+    [
+        ("multiclass", {"LumA": 50, "LumB": 40, "Basal": 30}, "Higher in Basal"),
+        ("multiclass", {"0": 70, "1": 50}, "Higher in class 1"),
+        ("continuous", {}, "Rises with outcome"),
+    ],
+)
+def test_a_direction_names_what_it_compares(tmp_path, outcome, classes, direction):
+    edit_summary(
+        write_study(tmp_path, outcome), lambda own: setattr(own.cohort, "classes", classes)
+    )
+    assert shown(tmp_path)["Direction"][0].endswith(direction)
+
+
+def test_features_that_share_a_name_can_be_told_apart(tmp_path):
+    write_study(tmp_path, names=["k__Bacteria|g__Blautia|s__Blautia_obeum", "a|b"])
+    edit_table(tmp_path, "marginal", lambda table: table.replace({"symbol": {"GENE3": "GENE2"}}))
+    twins = ["GENE2 (ENSG00000000002)", "GENE2 (ENSG00000000003)"]
+    assert list(shown(tmp_path)["Feature"][:4]) == ["Blautia obeum", "a|b", *twins]
 
 
 def test_an_empty_shortlist_tells_other_signal_from_none(tmp_path):
+    write_study(tmp_path, n_selected=3, blank=["shortlist", "groups", "enrichment"])
+    assert "too weakly for a shortlist" in said(tmp_path)
+    assert "did find signal: 3 selected features and 1 module" in said(tmp_path)
+    assert list(shown(tmp_path)["Feature"]) == ["GENE0", "GENE1", "GENE2"]
     write_study(tmp_path, n_selected=0, blank=["shortlist", "groups", "enrichment"])
-    assert said(tmp_path).startswith("No shortlist at a false discovery rate of 10%, but there is")
     for name in ("marginal", "modules"):
         edit_table(tmp_path, name, lambda table: table.assign(q_value=0.6))
-    assert said(tmp_path).startswith("No signal found: none of the 300 features is associated")
+    assert said(tmp_path).startswith("Of 300 features, none differs between case and control")
+    assert "did find" not in said(tmp_path)
 
 
 def test_a_split_says_what_follows_it_and_what_holds(tmp_path):
     write_split(write_study(tmp_path))
     text = said(tmp_path)
-    assert "tested within the clouds" in text
-    assert "2 clouds, which differ in outcome" in text
-    assert "Markers: GENE50" in text
+    assert "compared only within a cloud" in text
+    assert "2 separate clouds, which differ in outcome" in text
+    assert answers(StudyResults(tmp_path))[-1].features == (("ENSG00000000050", "GENE50"),)
     assert f"shows in the column “plate”, {NAME_ORDER} and 8 of 9 control probes" in text
     assert "does not show in the samples' depth" in text
     write_split(tmp_path, handling="uneven")
-    assert "tested within" not in said(tmp_path)
+    assert "only within" not in said(tmp_path)
     assert "a listed feature may only follow them" in said(tmp_path)
     write_split(tmp_path, handling="declared")
     assert "may only follow" not in said(tmp_path)
@@ -94,7 +115,7 @@ def test_a_split_says_what_follows_it_and_what_holds(tmp_path):
 
 def test_an_empty_list_within_clouds_that_differ_is_not_called_no_signal(tmp_path):
     write_split(write_study(tmp_path, n_selected=0, blank=["shortlist"]))
-    assert said(tmp_path).startswith("The samples fall into clouds that differ in outcome")
+    assert "The outcome follows a split in the samples" in said(tmp_path)
     assert "within_clouds: false" in said(tmp_path)
 
 
@@ -102,6 +123,7 @@ def test_a_column_that_explains_the_list_is_named(tmp_path):
     edit_table(write_study(tmp_path), "shortlist", lambda table: table.assign(explained_by="kit"))
     assert "Take care: 10 of 10 may only follow “kit”" in said(tmp_path)
     assert "should replicate" not in said(tmp_path)
+    assert set(shown(tmp_path)["Evidence"]) == {"needed*"}
 
 
 def test_outliers_come_with_the_features_that_need_them(tmp_path):

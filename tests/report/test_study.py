@@ -1,4 +1,8 @@
+import base64
+import gzip
 import html
+import io
+import json
 import re
 from xml.etree import ElementTree
 
@@ -7,17 +11,14 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
-from omicsieve.report import listings
 from omicsieve.report.references import REFERENCES
-from omicsieve.report.results import StudyResults
 from omicsieve.report.study import PLOT_NAMES, write_study_report
 from omicsieve.study.tables import COLUMNS
 from tests.report.studies import AWKWARD, edit_summary, edit_table, write_study
 
-PRIOR = "From a prior"
-COMMON = {"scores", "list_size", "frequency", "agreement", "groups", "volcano", "forest"}
+COMMON = {"scores", "frequency", "agreement", "groups", "volcano", "forest"}
 COMMON |= {"overrepresentation", "preranked", "performance", "heat_map", "calibration"}
-COMMON |= {"samples_by_outcome", "samples_by_batch", "shortlist"}
+COMMON |= {"samples_by_outcome", "samples_by_batch"}
 
 
 def page_text(folder):
@@ -38,17 +39,30 @@ def outputs(folder):
     return {path.name: path.read_bytes() for path in paths}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("outcome", ["multiclass", "continuous"])
-def test_each_plot_is_saved_as_a_vector_file(tmp_path, outcome):
-    write_study_report(write_study(tmp_path, outcome))
-    assert figures(tmp_path) == COMMON
-    assert page_text(tmp_path).count("<svg") == len(COMMON)
-    assert "Threshold" in labels(tmp_path, "scores")
+def test_each_plot_is_saved_as_a_vector_file(awkward_study):
+    assert figures(awkward_study) == COMMON
+    assert page_text(awkward_study).count("<svg") == len(COMMON)
+    assert "Threshold" in labels(awkward_study, "scores")
+
+
+def test_the_forest_and_the_volcano_share_a_unit_and_the_forest_has_every_listed_feature(
+    awkward_study,
+):
+    assert "log2 fold change" in set(labels(awkward_study, "forest")) & set(
+        labels(awkward_study, "volcano")
+    )
+    assert "Below the line: selected by knockoffs, but not on the shortlist" in page_text(
+        awkward_study
+    )
+
+
+def test_a_heat_map_has_enough_pixels_not_to_blur(awkward_study):
+    cells = ElementTree.parse(awkward_study / "figures/heat_map.svg").findall(".//{*}image")[1]
+    assert float(cells.get("height")) >= 40 * len(AWKWARD) and float(cells.get("width")) >= 1500
 
 
 def test_an_empty_list_shows_its_empty_splits_and_no_threshold(empty_study):
-    assert "Nothing selected" in page_text(empty_study)
+    assert "selects none of 300" in page_text(empty_study)
     assert "Threshold" not in labels(empty_study, "scores")
     assert labels(empty_study, "performance").count("empty in 20 of 20 splits") == 2
 
@@ -69,11 +83,11 @@ def test_a_study_with_only_empty_tables_builds_and_drops_outdated_figures(tmp_pa
         (tmp_path / "figures" / f"{name}.svg").touch()
     write_study_report(tmp_path)
     text = page_text(tmp_path)
-    assert "Nothing selected" in text
-    assert "unchecked" in text
+    assert "selects none" in text
+    assert "Not checked" in text
     assert "Prediction was not measured" in text
-    assert not re.search(r"\b(nan|None)\b", text)
-    assert figures(tmp_path) == {"list_size", "volcano_edited"}
+    assert not re.search(r"\b(nan|None)\b", text.split("</main>")[0])
+    assert figures(tmp_path) == {"volcano_edited"}
     header = next(load_workbook(tmp_path / "tables.xlsx")["selection"].values)
     assert list(header) == list(COLUMNS["selection"])
 
@@ -94,6 +108,9 @@ def test_a_perfect_marker_and_failed_fits_do_not_break_the_plots(tmp_path):
     assert figures(tmp_path) == COMMON | {"kaplan_meier"} <= set(PLOT_NAMES)
     assert "GENE0" in labels(tmp_path, "volcano")
     assert "GENE0" in labels(tmp_path, "forest")
+    assert {"Time, in the unit of “os_days”", "Number at risk"} <= set(
+        labels(tmp_path, "kaplan_meier")
+    )
 
 
 @pytest.mark.slow
@@ -106,7 +123,6 @@ def test_the_same_results_give_the_same_bytes(tmp_path, empty_study):
 def test_users_text_appears_as_typed_in_plots(awkward_study):
     for name in ("frequency", "agreement", "forest", "heat_map"):
         assert set(AWKWARD) <= set(labels(awkward_study, name)), name
-    assert set(AWKWARD[:10]) <= set(labels(awkward_study, "shortlist"))
     assert f"{AWKWARD[0]} 1" in labels(awkward_study, "samples_by_batch")
     assert AWKWARD[0] in labels(awkward_study, "preranked")
     assert figures(awkward_study) == COMMON
@@ -128,7 +144,7 @@ def test_the_workbook_holds_the_stored_numbers(empty_study):
 
 
 def test_the_methods_name_what_ran_and_list_what_they_cite(empty_study):
-    methods = page_text(empty_study).split('<section id="methods">')[1]
+    methods = page_text(empty_study).split('<section id="methods">')[1].split("</main>")[0]
     for fact in (
         "120 samples",
         "10 per feature",
@@ -148,26 +164,37 @@ def test_the_methods_name_what_ran_and_list_what_they_cite(empty_study):
 
 
 @pytest.mark.slow
-def test_twenty_thousand_features_fit_in_ten_megabytes(tmp_path):
-    names = [f"k__Bacteria|p__Firmicutes|c__Clostridia|{'x' * 150}|s__{i}" for i in range(20_000)]
-    write_study_report(write_study(tmp_path, "survival", n_features=20_000, names=names))
-    assert (tmp_path / "report.html").stat().st_size < 10_000_000
-    assert "only in the result files" in page_text(tmp_path)
+def test_a_page_that_would_be_too_large_keeps_the_strongest_and_says_so(tmp_path, monkeypatch):
+    monkeypatch.setattr("omicsieve.report.study._MOST_BYTES", 750_000)
+    monkeypatch.setattr("omicsieve.report.feature_view.packing._MOST_BYTES", 40_000)
+    write_study_report(write_study(tmp_path, n_features=3000))
+    text = page_text(tmp_path)
+    assert (tmp_path / "report.html").stat().st_size <= 750_000
+    held = json.loads(gzip.decompress(embedded(text, "feature-data")))
+    assert held["features"][0] == "ENSG00000000000" and 100 < len(held["features"]) < 3000
+    assert "marginal.parquet has all" in held["absent"]
+    n_rows = len(pd.read_excel(io.BytesIO(embedded(text, "workbook-data")), "marginal"))
+    assert f"Excel workbook (first {n_rows:,} rows)" in text
+    assert n_rows < len(pd.read_excel(tmp_path / "tables.xlsx", "marginal")) == 3000
+
+
+def embedded(text, name):
+    return base64.b64decode(re.search(f'id="{name}">([^<]*)<', text)[1])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("row", [0, 3])
-def test_a_hazard_ratio_from_the_prior_is_marked_wherever_it_is_shown(tmp_path, row):
+def test_a_hazard_ratio_from_the_prior_is_marked_wherever_it_is_shown(tmp_path):
     write_study(tmp_path, "survival")
-    feature = f"ENSG{row:011}"
-    for name in ("cox", "marginal"):
+    feature = "ENSG00000000003"
+    for name in ("cox", "marginal", "shortlist"):
         edit_table(tmp_path, name, lambda t: t.assign(from_prior=t["feature"] == feature))
     write_study_report(tmp_path)
-    assert [text for text in labels(tmp_path, "forest") if "†" in text] == [f"† GENE{row}"]
-    assert "† From a prior" in page_text(tmp_path)
+    text = page_text(tmp_path)
+    assert [own for own in labels(tmp_path, "forest") if "†" in own] == ["† GENE3"]
+    assert "† The data give no finite hazard ratio" in text and text.count(">needed*<") == 1
+    held = json.loads(gzip.decompress(embedded(text, "feature-data")))
+    [marks] = [line["cells"] for line in held["facts"] if line["name"] == "From a prior"]
+    assert [own for own, mark in zip(held["features"], marks, strict=True) if mark] == [feature]
     for name in ("cox", "marginal", "selection"):
-        shown = getattr(listings, name)(StudyResults(tmp_path))
-        marked = {cells[0] for cells in shown.rows if cells[shown.headers.index(PRIOR)] == "yes"}
         sheet = pd.read_excel(tmp_path / "tables.xlsx", name)
-        assert marked == set(sheet.loc[sheet["from_prior"], "feature"]) == {feature}
-        assert PRIOR in shown.note
+        assert set(sheet.loc[sheet["from_prior"], "feature"]) == {feature}

@@ -1,10 +1,14 @@
 """The name by which a reader knows each feature."""
 
+import re
 from collections import Counter
 
 import pandas as pd
 
 from omicsieve.data.read.lineages import last_taxon
+
+_PROBE = re.compile(r"\S+_at|ILMN_\d+|A_\d+_P\d+|cg\d{8}")
+_IDENTIFIER = re.compile(rf"{_PROBE.pattern}|ENS[A-Z]+\d{{11}}(\.\d+)?|[A-Z]?\d+")
 
 
 def feature_labels(marginal: pd.DataFrame) -> dict[str, str]:
@@ -24,3 +28,17 @@ def feature_labels(marginal: pd.DataFrame) -> dict[str, str]:
 def _taxon(feature: str) -> str:
     is_lineage = "__" in feature or ";" in feature or "|" in feature
     return last_taxon(feature).replace("_", " ") if is_lineage else ""
+
+
+def are_identifiers(labels: list[str]) -> bool:
+    """Whether most are codes, such as those of probes, which tell a reader nothing."""
+    return 2 * sum(bool(_IDENTIFIER.fullmatch(label)) for label in labels) > len(labels)
+
+
+def how_to_name(feature: str) -> str:
+    setting = "annotation: names.csv}”, a table of identifiers and names,"
+    if feature.startswith(("ENSG", "ENSMUSG")):
+        setting = "hgnc: true}”"
+    elif _PROBE.fullmatch(feature):
+        setting = "platform: GPL…}”, with the array's GEO platform,"
+    return f"To see names, add “genes: {{{setting} to the study."

@@ -208,7 +208,7 @@ _TERMS = {
 }
 _DIFFERENCES = {
     "as_is": ("Difference", "in the matrix's own units: a log2 fold change, if those are log2"),
-    "methylation": ("Difference in M-value", "in M-values, the log2 odds of methylation"),
+    "methylation": ("M-value change", "in M-values, the log2 odds of methylation"),
 }
 
 
@@ -219,8 +219,10 @@ class Glossary:
         self.cohort, self.metric = cohort, metric_name(cohort)
         self.is_ratio = cohort.outcome == "survival"
         self.has_differences = bool(marginal["difference"].notna().any())
+        # A matrix's own units may be of any size.
+        self._style = three_digits if marginal["difference"].abs().max() < 0.3 else two_decimals
         self.sides = ("the rest", "its class")
-        if cohort.outcome == "binary":
+        if len(cohort.classes) == 2 and not self.is_ratio:
             control, case = map(class_name, cohort.classes)
             self.sides = (control, case)
         self._terms = _TERMS | self._effect_terms() | self._class_terms()
@@ -257,6 +259,14 @@ class Glossary:
         return [f"{a} ({b} to {c})" if b and c else a for a, b, c in zip(*parts, strict=True)]
 
     @property
+    def change_axis(self) -> str:
+        if self.is_ratio:
+            return "Hazard ratio per standard deviation"
+        if not self.has_differences:
+            return f"{self.term('change').name} (standard deviations)"
+        return self.term("change").name + " (the matrix's units)" * (self.cohort.scale == "as_is")
+
+    @property
     def directions(self) -> tuple[str, str]:
         """Say what a positive and a negative effect mean."""
         return {
@@ -267,7 +277,7 @@ class Glossary:
     def direction_words(self, table: pd.DataFrame) -> pd.Series:
         """Put each row's `effect` and `contrast` in words. Without an effect, there are none."""
         higher, lower = self.directions
-        if self.cohort.outcome == "multiclass":
+        if len(self.cohort.classes) > 2:
             classes = table["contrast"].fillna("").astype(str).str.removesuffix(" vs rest")
             names = classes.map(class_name).astype(object)
             higher, lower = "Higher in " + names, "Lower in " + names
@@ -278,19 +288,19 @@ class Glossary:
         compared = f"The mean in {self.sides[1]} minus that in {self.sides[0]}"
         effect = {
             "survival": "The log hazard ratio per standard deviation of the feature.",
-            "continuous": "The feature's change per standard deviation of the outcome, in its own.",
+            "continuous": "Standard deviations that the feature moves for one of the outcome's.",
         }.get(self.cohort.outcome, f"{compared}, in standard deviations.")
         name, unit = _DIFFERENCES.get(
             self.cohort.scale or "", ("log2 fold change", "in log2 units")
         )
-        style = three_digits if self.cohort.scale == "as_is" else two_decimals
+        style = self._style
         difference = Term(name, f"{compared}, {unit}.", style)
         standardised = Term("Standardised effect", effect, two_decimals)
         change = difference if self.has_differences else standardised
         if self.is_ratio:
             meaning = "The risk is multiplied by this for each standard deviation of the feature."
             change = Term("Hazard ratio", meaning, two_decimals)
-        shrunk = "to expect in new samples: less, as the best features are partly lucky."
+        shrunk = "to expect in new samples, since the best features are partly lucky."
         noun = independent_noun(self.cohort)
         return {
             "change": change,

@@ -6,8 +6,8 @@ from omicsieve.core.terms import A_SPLIT, NAME_ORDER
 from omicsieve.report.feature_names import feature_labels
 from omicsieve.report.glossary import Glossary
 from omicsieve.report.number_formats import chance
-from omicsieve.report.wording import class_name, joined, percent
-from omicsieve.study.summary import CohortSummary
+from omicsieve.report.wording import class_name, counted, joined, percent
+from omicsieve.study.summary import CohortSummary, MethodSummary
 
 _MANY_DOUBTED = 0.25
 
@@ -16,7 +16,8 @@ def result_sentence(
     shortlist: pd.DataFrame, marginal: pd.DataFrame, cohort: CohortSummary, fdr: float
 ) -> str:
     n_listed, n_hits = len(shortlist), int((marginal["q_value"] <= fdr).sum())
-    tested = f"{len(marginal):,} feature{'s' * (len(marginal) != 1)}"
+    is_filtered = len(marginal) < cohort.n_features
+    tested = counted(len(marginal), "tested feature" if is_filtered else "feature")
     if not n_hits:
         return f"Of {tested}, none {_link(cohort, plural=False)} beyond chance."
     found = f"{n_hits:,} of {tested} {_link(cohort, plural=n_hits > 1)}"
@@ -29,7 +30,7 @@ def result_sentence(
 
 def _link(cohort: CohortSummary, plural: bool) -> str:
     ending = "" if plural else "s"
-    if cohort.outcome == "binary":
+    if len(cohort.classes) == 2 and cohort.outcome != "survival":
         return f"differ{ending} between {joined(map(class_name, reversed(cohort.classes)))}"
     if cohort.outcome == "multiclass":
         return f"differ{ending} among the {len(cohort.classes)} classes"
@@ -99,3 +100,14 @@ def doubts(shortlist: pd.DataFrame) -> list[str]:
     if n_fragile := shortlist["needs_outliers"].sum():
         found.append(f"{n_fragile} of {len(shortlist)} would be lost without the outlying samples")
     return found
+
+
+def list_sentence(method: MethodSummary, fdr: float) -> str:
+    """Sum up a method's list, which is all that results of format 1 have."""
+    level = f"false discovery rate of {percent(fdr)}"
+    promise = {
+        "ranking": "by rank, with no error guarantee",
+        "approximate": f"at a target {level}, which is not guaranteed",
+    }.get(method.guarantee, f"at a {level}")
+    found = f"{method.n_selected or 'none'} of {counted(method.n_tested, 'feature')}"
+    return f"The method “{method.method}” selects {found} {promise}."

@@ -3,12 +3,10 @@
 from pathlib import Path
 from urllib.parse import quote
 
-from omicsieve.report import sample_findings
-from omicsieve.report.answers import calibration, finding, prediction, signal
-from omicsieve.report.directions import by_direction
 from omicsieve.report.page import Answer, Link, Page, Section, write_page
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import cohort_line
+from omicsieve.report.sections import first_screen
+from omicsieve.report.wording import cohort_line, joined, plain
 
 
 def write_index(results_folder: Path, studies: list[str]) -> None:
@@ -31,8 +29,9 @@ def _section(folder: Path, number: int) -> Section:
 
 def _summed_up(results: StudyResults) -> tuple[list[str], list[Answer]]:
     cohort = results.summary.cohort
-    details = by_direction(results, results.table("shortlist")) or [f"{signal(results).verdict}."]
-    found = Answer("What was found", finding(results), details, "summary")
-    paragraphs = [cohort_line(cohort), *(f"Warning: {text}" for text in cohort.warnings)]
-    checks = [calibration(results)] if results.summary.methods else []
-    return paragraphs, [found, *sample_findings.answers(results), *checks, prediction(results)]
+    names = joined(map(results.label, results.table("shortlist")["feature"]), 8)
+    found = Answer(
+        "What was found", first_screen.finding(results), [names] * bool(names), "summary"
+    )
+    paragraphs = [cohort_line(cohort), *(f"Warning: {plain(text)}" for text in cohort.warnings)]
+    return paragraphs, [found, *first_screen.answers(results)]

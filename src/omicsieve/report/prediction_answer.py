@@ -4,11 +4,12 @@ from typing import Final
 
 from omicsieve.predict.names import COVARIATES, GAIN, PANEL, WHOLE_PROFILE
 from omicsieve.report.page import Answer
-from omicsieve.report.performance import Performance, with_interval
+from omicsieve.report.performance import CONTROLS, Performance, with_interval
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import MODELS, counted, joined
 
 _QUESTION, _SECTION = "How well it predicts", "prediction"
+_A_METRIC = {"AUC": "an AUC", "concordance": "a concordance"}
 _NEAR_CHANCE = 0.55
 _CLEAR_GAIN = 0.02
 
@@ -24,12 +25,13 @@ def prediction(results: StudyResults) -> Answer:
         return Answer(_QUESTION, "Prediction was not measured", details, _SECTION)
     subject = f"A panel of {counted(len(found.panel.features), 'feature')}"
     subject = "The whole profile" if found.is_whole_profile else subject
-    verdict = f"{subject} has a held-out {found.metric} of {with_interval(panel)}"
+    measured = with_interval(panel, lead="95% interval ")
+    verdict = f"{subject} scores {_A_METRIC[found.metric]} of {measured} on unseen samples"
     doubt = _doubt(found)
-    details = [found.cloud_caution, _comparison(found), doubt, _gain(found), good_size(found)]
-    details = [*filter(None, [*details, _clouds(found)]), *_validation(found)]
+    details = [found.cloud_caution, _comparison(found), doubt, _gain(found), *_validation(found)]
     tone: Final = "caution" if doubt or found.cloud_caution else "neutral"
-    return Answer(_QUESTION, verdict, details, _SECTION, tone)
+    features = () if found.is_whole_profile else results.links(found.panel.features)
+    return Answer(_QUESTION, verdict, list(filter(None, details)), _SECTION, tone, features)
 
 
 def performance_sentence(results: StudyResults) -> str:
@@ -37,20 +39,21 @@ def performance_sentence(results: StudyResults) -> str:
 
 
 def _comparison(found: Performance) -> str:
-    names = {"random_panel": "a random panel", COVARIATES: "the covariates alone"}
-    if not found.get(WHOLE_PROFILE):
-        names["all"] = found.all_features
-    elif not found.is_whole_profile:
+    names = {"random_panel": "random features", COVARIATES: "the covariates alone"}
+    if not found.is_whole_profile:
         names[WHOLE_PROFILE] = "the whole profile"
-    beside = [
-        f"{name} {row.value:.2f}" + ("" if row.model == "linear" else f" ({MODELS[row.model]})")
-        for method, name in names.items()
-        if (row := found.get(method))
-    ]
-    scale = "Perfect is 1 and chance 0.50"
-    if found.rows("held_out", PANEL, "auc")["ci_low"].notna().any():
-        scale += ", and ranges are 95% intervals"
-    return f"{scale}. For comparison: {joined(beside)}." if beside else f"{scale}."
+    rows = {name: row for method, name in names.items() if (row := found.get(method))}
+    beside = [f"{name} {row.value:.2f}" for name, row in rows.items()]
+    controls = found.lists[found.lists["method"].isin(CONTROLS)]
+    for best in controls.nlargest(1, "value").itertuples():
+        if all(round(best.value, 2) > round(row.value, 2) for row in rows.values()):
+            beside.append(
+                f"the best control {best.value:.2f} ({best.list.lower()}, {MODELS[best.model]})"
+            )
+    scale = "Perfect is 1 and chance 0.50."
+    if found.metric == "concordance":
+        scale = f"That is the share of pairs of samples that it orders rightly. {scale}"
+    return f"{scale} To compare: {joined(beside)}." if beside else scale
 
 
 def _doubt(found: Performance) -> str:
@@ -80,12 +83,6 @@ def good_size(found: Performance) -> str:
     if size == "all":
         return "No small panel is about as good as the whole profile."
     return f"The smallest panel that is about as good as the best has {counted(size, 'feature')}."
-
-
-def _clouds(found: Performance) -> str:
-    if found.cloud_caution or not found.panel.within_clouds:
-        return ""
-    return "Samples were compared only within hidden clouds."
 
 
 def _validation(found: Performance) -> list[str]:

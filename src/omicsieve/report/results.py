@@ -1,17 +1,21 @@
 """A finished study, read for the report."""
 
 import json
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from omicsieve.core.files import read_json
+from omicsieve.report.feature_names import feature_labels
 from omicsieve.report.glossary import Glossary
+from omicsieve.report.table import Links
 from omicsieve.study.results import Results
 from omicsieve.study.summary import MethodSummary, StudySummary
-from omicsieve.study.tables import read_format_1
+from omicsieve.study.tables import COLUMNS, as_stored, read_format_1
 
 
 class StudyResults:
@@ -25,12 +29,12 @@ class StudyResults:
     @property
     def has_shortlist(self) -> bool:
         """Whether one was made, even an empty one. Results of format 1 have none."""
-        return self.summary.shortlist_size is not None
+        return self.provenance["format_version"] > 1
 
     def table(self, name: str) -> pd.DataFrame:
         if name not in self._tables:
             path = self.folder / f"{name}.parquet"
-            table = pd.read_parquet(path) if self.has_shortlist else read_format_1(path)
+            table = _read(path) if self.has_shortlist else read_format_1(path)
             self._tables[name] = _strongest_first(table)
         return self._tables[name]
 
@@ -78,23 +82,47 @@ class StudyResults:
 
     @cached_property
     def symbols(self) -> dict[str, str]:
-        named = pd.concat(
-            [self.table(name)[["feature", "symbol"]] for name in ("marginal", "selection")]
-        ).dropna()
+        named = self.table("marginal")[["feature", "symbol"]].dropna()
         named = named[named["symbol"] != ""]
         return dict(zip(named["feature"], named["symbol"], strict=True))
 
     @cached_property
-    def _labels(self) -> dict[str, str]:
-        is_shared = pd.Series(list(self.symbols.values()), dtype=object).duplicated(keep=False)
-        return {
-            feature: f"{symbol} ({feature})" if shared and symbol != feature else symbol
-            for (feature, symbol), shared in zip(self.symbols.items(), is_shared, strict=True)
-        }
+    def labels(self) -> dict[str, str]:
+        return feature_labels(self.table("marginal"))
 
     def label(self, feature: str) -> str:
-        """Return the symbol if one is known, with the identifier if others share that symbol."""
-        return self._labels.get(feature, feature)
+        return self.labels.get(feature, feature)
+
+    def links(self, features: Iterable[str], most: int = 40) -> Links:
+        """Pair features with their labels, and count those past the limit."""
+        names = list(features)
+        rest = [("", f"and {len(names) - most:,} more")] if len(names) > most else []
+        return (*((name, self.label(name)) for name in names[:most]), *rest)
+
+    @cached_property
+    def standing(self) -> pd.Series:
+        """Where each feature stands, in the words that every table and view uses."""
+        marginal = self.table("marginal")
+        passes = marginal["q_value"] <= self.summary.fdr
+        words = np.where(passes, "Associated", "No clear association")
+        standing = dict(zip(marginal["feature"], words.tolist(), strict=True))
+        for row in self.table("shortlist").itertuples():
+            standing |= dict.fromkeys(row.stand_ins, f"Stand-in for {self.label(row.feature)}")
+            standing[row.feature] = f"Shortlist, no. {row.rank}"
+        return pd.Series(standing, dtype=object)
+
+    @property
+    def outcome_unit(self) -> str | None:
+        return self.provenance["config"].get("outcome", {}).get("unit")
+
+    @property
+    def outcome_axis(self) -> str:
+        """Name the time or the continuous outcome, with its unit or else with its column."""
+        outcome = self.provenance["config"].get("outcome", {})
+        unit, times = self.outcome_unit, outcome.get("time")
+        if self.summary.cohort.outcome == "continuous":
+            return (outcome.get("column") or "Outcome") + (f" ({unit})" if unit else "")
+        return f"Time ({unit})" if unit else f"Time, in the unit of “{(times or ['time'])[0]}”"
 
 
 class UnwrittenResults(StudyResults):
@@ -103,6 +131,12 @@ class UnwrittenResults(StudyResults):
     def __init__(self, results: Results) -> None:
         self.summary, self.provenance = results.summary, results.provenance.model_dump()
         self._tables = {name: _strongest_first(table) for name, table in results.tables.items()}
+
+
+def _read(path: Path) -> pd.DataFrame:
+    """A format gains tables and columns over time. Those that a study lacks are empty."""
+    table = pd.read_parquet(path) if path.exists() else as_stored(pd.DataFrame(), path.stem)
+    return table.reindex(columns=list(COLUMNS.get(path.stem, table)))
 
 
 def _strongest_first(table: pd.DataFrame) -> pd.DataFrame:

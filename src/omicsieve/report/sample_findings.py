@@ -1,5 +1,6 @@
 """Clouds of samples and outliers, in words."""
 
+from dataclasses import replace
 from typing import Any
 
 from omicsieve.core.terms import NAME_ORDER
@@ -8,8 +9,8 @@ from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import counted, joined
 
 _HANDLING = {
-    "within": "They may be batches or real subtypes. Every list, and the measured prediction, "
-    "holds within them.",
+    "within": "They may be batches or real subtypes. Samples were compared only within a cloud, so "
+    "the results allow for it.",
     "off": "They may be batches or real subtypes. Nothing allows for them (within_clouds: false), "
     "so a listed feature may only follow them.",
     "declared": "The covariates already allow for them.",
@@ -33,9 +34,29 @@ def answers(results: StudyResults) -> list[Answer]:
     return [*(_split(results, row) for row in results.table("splits").itertuples()), *_far(results)]
 
 
+def hidden_batches(results: StudyResults) -> list[Answer]:
+    """Give in brief the splits that could mislead, for the first screen."""
+    found = []
+    for split in results.table("splits").itertuples():
+        if split.handling == "within" or not _is_safe(split):
+            answer = _split(results, split)
+            details = [_HANDLING[split.handling], *_followers(split)[:1] * _has_followers(split)]
+            found.append(replace(answer, details=details))
+    return found
+
+
+def _is_safe(split: Any) -> bool:
+    is_only_outcome = split.handling == "outcome" and not split.n_controls_following
+    return split.handling in ("within", "declared") or is_only_outcome
+
+
+def _has_followers(split: Any) -> bool:
+    return bool(len(split.columns) or split.n_controls_following or split.depth_follows)
+
+
 def _split(results: StudyResults, split: Any) -> Answer:
     is_outcome = split.handling == "outcome"
-    verdict = f"The samples fall into {len(split.sizes)} clouds"
+    verdict = f"The samples fall into {len(split.sizes)} separate clouds"
     if is_outcome:
         verdict = "The outcome splits the samples into clouds"
     elif split.differs_in_outcome:
@@ -44,18 +65,16 @@ def _split(results: StudyResults, split: Any) -> Answer:
     details = [
         f"The clouds: {joined(clouds, 4)}.",
         _HANDLING[split.handling],
-        *([] if is_outcome else [f"Markers: {joined(map(results.label, split.markers[:5]))}."]),
-        _followers(split),
+        " ".join(_followers(split)),
     ]
-    is_safe = split.handling in ("within", "declared") or (
-        is_outcome and not split.n_controls_following
-    )
+    question = "A split in the samples" if is_outcome else "A possible hidden batch"
+    markers = () if is_outcome else results.links(split.markers)
     return Answer(
-        "A split in the samples", verdict, details, "samples", "neutral" if is_safe else "caution"
+        question, verdict, details, "data", "neutral" if _is_safe(split) else "caution", markers
     )
 
 
-def _followers(split: Any) -> str:
+def _followers(split: Any) -> list[str]:
     columns = [f"“{name}”" for name in split.columns if name != NAME_ORDER]
     follow = [f"the column{'s' * (len(columns) > 1)} {', '.join(columns)}"] if columns else []
     follow += [name for name in split.columns if name == NAME_ORDER]
@@ -68,7 +87,7 @@ def _followers(split: Any) -> str:
         others.append("the control probes")
     (follow if split.depth_follows else others).append("the samples' depth or overall level")
     parts = [f"The split shows in {joined(follow)}."] if follow else []
-    return " ".join([*parts, f"It does not show in {' or '.join(others)}."] if others else parts)
+    return [*parts, f"It does not show in {' or '.join(others)}."] if others else parts
 
 
 def _far(results: StudyResults) -> list[Answer]:
@@ -88,7 +107,7 @@ def _far(results: StudyResults) -> list[Answer]:
         f"{counted(len(table), 'sample')} {'lies' if len(table) == 1 else 'lie'} far from the rest"
     )
     tone: Tone = "caution" if len(fragile) else "neutral"
-    return [Answer("Outlying samples", verdict, details, "samples", tone)]
+    return [Answer("Outlying samples", verdict, details, "data", tone)]
 
 
 def methods_sentences(results: StudyResults) -> list[str]:

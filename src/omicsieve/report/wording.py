@@ -1,23 +1,17 @@
 """Plain words for the codes and numbers in the result tables."""
 
-import math
+import re
 from collections.abc import Iterable
 
 from omicsieve.study.summary import CalibrationSummary, CohortSummary
 
-GUARANTEES = {
-    "conditional_fdr": "conditional FDR",
-    "marginal_fdr": "marginal FDR",
-    "approximate": "approximate",
-    "ranking": "ranking",
-}
 MODELS = {"linear": "linear model", "forest": "random forest", "dnn": "neural network"}
 SCENARIOS = {
-    "sparse": "A few planted features",
-    "module": "A planted module",
+    "sparse": "A few true features",
+    "module": "A true module",
     "shuffled": "Shuffled outcomes",
 }
-ANALYSES = {"overrepresentation": "over-representation", "preranked": "preranked"}
+ANALYSES = {"overrepresentation": "In the list", "preranked": "Along the ranking"}
 COMBINED = "combined"
 CHECKS = {"passed": "passed", "failed": "failed", "inconclusive": "was inconclusive"}
 
@@ -30,22 +24,8 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
-def chance(share: float) -> str:
-    """Round to a whole percent, but promise no certainty."""
-    return "over 99%" if share > 0.99 else f"{share:.0%}"
-
-
-def percents(shares: Iterable[float]) -> list[str]:
-    return ["" if math.isnan(share) else f"{min(share, 0.99):.0%}" for share in shares]
-
-
 def independent_noun(cohort: CohortSummary) -> str:
     return "sample" if cohort.n_subjects in (None, cohort.n_samples) else "subject"
-
-
-def level_needed(q_value: float) -> str:
-    """Round a q-value up, so that the level shown does list the feature."""
-    return f"{math.ceil(round(100 * q_value, 6))}%"
 
 
 def joined(names: Iterable[str], limit: int | None = None) -> str:
@@ -58,6 +38,11 @@ def joined(names: Iterable[str], limit: int | None = None) -> str:
 
 def sentence(text: str) -> str:
     return text if text.endswith((".", "?", "!")) else f"{text}."
+
+
+def plain(text: str) -> str:
+    """Messages mark a config's keys with backticks, which mean nothing on a page."""
+    return re.sub(r"`([^`]+)`", r"“\1”", text)
 
 
 def class_name(label: str) -> str:
@@ -83,12 +68,6 @@ def calibration_runs(method: CalibrationSummary) -> str:
     is_planted = any(each.scenario != "shuffled" for each in method.scenarios)
     runs = counted(sum(each.runs for each in method.scenarios), "run")
     return f"{runs} with {'planted or shuffled' if is_planted else 'shuffled'} outcomes"
-
-
-def difference_unit(cohort: CohortSummary) -> str:
-    """Say what `difference` measures. It completes "the difference, ..."."""
-    units = {"as_is": "in the matrix's own units", "methylation": "in M-values (log2 odds)"}
-    return units.get(cohort.scale or "", "as a log2 fold change")
 
 
 def cohort_line(cohort: CohortSummary) -> str:

@@ -17,7 +17,6 @@ _HEADERS = {
     "column": "Column",
     "shares_pixel_with": "Shares its pixel with",
 }
-_MOST_NAMED = 10
 
 
 def _stored_maps(results: StudyResults) -> dict[str, dict[str, np.ndarray]]:
@@ -52,15 +51,11 @@ def section(results: StudyResults) -> Section | None:
         f"and nothing bounds the share of false ones. The pictures are those of “{label}”."
     )
 
-    def named(features: list[str]) -> str:
-        rest = [f"{len(features) - _MOST_NAMED:,} more"] if len(features) > _MOST_NAMED else []
-        return ", ".join([*map(results.label, features[:_MOST_NAMED]), *rest])
-
     listed = _gene_maps(maps).query("selected")
     shown = listed.assign(
-        feature=listed["feature"].map(results.label),
+        feature=[results.links([feature]) for feature in listed["feature"]],
         classes=listed["classes"].map(", ".join),
-        shares_pixel_with=listed["shares_pixel_with"].map(named),
+        shares_pixel_with=listed["shares_pixel_with"].map(results.links),
     )
     note = (
         "The network cannot tell apart features that share a pixel. The workbook holds the place "
@@ -68,4 +63,10 @@ def section(results: StudyResults) -> Section | None:
     )
     shown = shown[list(_HEADERS)].rename(columns=_HEADERS)
     table = make_table("class-lists", "Each class's features", shown, note)
-    return Section("images", "Images", [text], plots=list(pictures(arrays)), tables=[table])
+    return Section(
+        "images",
+        "Images: where DeepFeature's network looks",
+        [text],
+        plots=list(pictures(arrays)),
+        tables=[table],
+    )

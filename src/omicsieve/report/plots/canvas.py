@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import matplotlib.style
@@ -13,11 +14,11 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
-from omicsieve.report.page import Plot
+from omicsieve.report.page import Plot, feature_address
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
-_PALETTE = [BLUE, VERMILION, GREEN, ORANGE, "#cc79a7", "#56b4e9", "#000000"]
+PALETTE = [BLUE, VERMILION, GREEN, ORANGE, "#cc79a7", "#56b4e9", "#000000"]
 _MARKERS = "os^DvP"
 GREY, PALE, INK = "#98a2ad", "#e8ecf0", "#1b2530"
 _WIDTH = 5.2
@@ -80,6 +81,12 @@ def label_rows(axes: Axes, labels: Sequence[str]) -> None:
     axes.tick_params(axis="y", length=0)
 
 
+def link_rows(axes: Axes, features: Iterable[str]) -> None:
+    """Let each row's label open its feature."""
+    for label, feature in zip(axes.get_yticklabels(), features, strict=True):
+        label.set_url(feature_address(feature))
+
+
 def fitted(text: str, length: int = _LABEL_LENGTH) -> str:
     """Shorten a long label in the middle, and replace the characters that XML cannot hold."""
     text = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", "\ufffd", text)
@@ -91,7 +98,7 @@ def fitted(text: str, length: int = _LABEL_LENGTH) -> str:
 
 def series_style(number: int) -> dict[str, Any]:
     """Tell series apart by shape as well as by colour."""
-    return {"color": _PALETTE[number % len(_PALETTE)], "marker": _MARKERS[number % len(_MARKERS)]}
+    return {"color": PALETTE[number % len(PALETTE)], "marker": _MARKERS[number % len(_MARKERS)]}
 
 
 def add_legend(axes: Axes, entries: dict[str, Any]) -> None:
@@ -125,4 +132,12 @@ def finish(axes: Axes, name: str, title: str, caption: str) -> Plot:
     )
     # Group identifiers repeat between plots, which one page does not allow.
     svg = re.sub(r'<g id="[^"]*">', "<g>", drawing.getvalue())
+    svg = re.sub(r'(<a xlink:href="[^"]*") target="_blank">', r"\1>", svg)
     return Plot(name, title, caption, svg)
+
+
+def with_points(plot: Plot, axes: Axes, points: np.ndarray, features: Iterable[str]) -> Plot:
+    """Let a click on a point open its feature. SVG counts from the top."""
+    x, y = axes.transData.transform(points).T
+    places = x.round(1).tolist(), (axes.figure.bbox.height - y).round(1).tolist()
+    return replace(plot, points=list(zip(*places, features, strict=True)))

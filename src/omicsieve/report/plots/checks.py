@@ -50,6 +50,6 @@ def calibration(results: StudyResults) -> Iterator[Plot]:
     add_legend(errors, entries)
     caption = (
         "The share of discoveries that were false, give or take two standard errors, and the "
-        "share of planted features that were found."
+        "share of true features that were found."
     )
     yield finish(errors, "calibration", "Measured error and power", caption)

@@ -11,7 +11,14 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from omicsieve.report.page import Plot
-from omicsieve.report.plots.canvas import add_legend, finish, label_rows, new_figure, series_style
+from omicsieve.report.plots.canvas import (
+    add_legend,
+    finish,
+    label_rows,
+    link_rows,
+    new_figure,
+    series_style,
+)
 from omicsieve.report.results import StudyResults
 
 _MAX_POINTS = 2_000
@@ -61,7 +68,7 @@ def _scatter(table: pd.DataFrame, levels: pd.Series) -> Axes:
         [entries[level]] = axes.plot(
             rows["pc1"], rows["pc2"], ls="", ms=size, mew=0, alpha=0.75, **series_style(number)
         )
-    axes.set(xlabel="Component 1", ylabel="Component 2")
+    axes.set(xlabel="Principal component 1", ylabel="Principal component 2")
     add_legend(axes, entries)
     return axes
 
@@ -103,12 +110,17 @@ def heat_map(results: StudyResults) -> Iterator[Plot]:
     strip, axes = new_figure(height + 1.1, rows=2, height_ratios=[0.14, height])
     colours = [series_style(code)["color"] for code in range(len(levels.cat.categories))]
     cells: dict[str, Any] = {"aspect": "auto", "interpolation": "none"}
-    strip.imshow(to_rgba_array(colours)[None, codes[samples]], **cells)
+    cells["extent"] = (-0.5, len(samples) - 0.5, len(features) - 0.5, -0.5)
+    strip.imshow(_enlarged(to_rgba_array(colours)[None, codes[samples]]), **cells)
     strip.set_axis_off()
-    image = axes.imshow(values[samples][:, features].T, cmap="PuOr_r", vmin=-3, vmax=3, **cells)
+    image = axes.imshow(
+        _enlarged(values[samples][:, features].T), cmap="PuOr_r", vmin=-3, vmax=3, **cells
+    )
     for boundary in np.flatnonzero(np.diff(codes[samples])):
         axes.axvline(boundary + 0.5, color="black", linewidth=0.8)
-    label_rows(axes, [results.label(columns[i].removeprefix(_PREFIX)) for i in features])
+    names = [columns[i].removeprefix(_PREFIX) for i in features]
+    label_rows(axes, list(map(results.label, names)))
+    link_rows(axes, names)
     n_samples = results.summary.cohort.n_samples
     shown = f"{len(table):,} of " if len(table) < n_samples else ""
     axes.set(xticks=[], xlabel=f"{shown}{n_samples:,} samples")
@@ -123,3 +135,8 @@ def heat_map(results: StudyResults) -> Iterator[Plot]:
         "a pattern here: judge the panel by its held-out performance."
     )
     yield finish(axes, "heat_map", "Heat map of the panel", caption)
+
+
+def _enlarged(cells: np.ndarray) -> np.ndarray:
+    """Give each cell many pixels, because many viewers blur an image that they must stretch."""
+    return cells.repeat(40, axis=0).repeat(-(-1500 // cells.shape[1]), axis=1)

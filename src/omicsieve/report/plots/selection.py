@@ -18,13 +18,14 @@ from omicsieve.report.plots.canvas import (
     add_legend,
     finish,
     fitted,
+    link_rows,
     new_figure,
     new_rows,
     reference_line,
-    series_style,
+    with_points,
 )
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import COMBINED, finest_first, percent, resolution_name
+from omicsieve.report.wording import COMBINED, finest_first, resolution_name
 
 _ROWS = 15
 
@@ -65,41 +66,8 @@ def scores(results: StudyResults) -> Iterator[Plot]:
         )
     if not main.n_selected:
         caption += " No threshold meets the level, so none is drawn."
-    yield finish(axes, "scores", "Knockoff scores" if main.copies else "Scores", caption)
-
-
-def list_sizes(results: StudyResults) -> Iterator[Plot]:
-    q_values = {
-        method.method: results.of_method("selection", method)["q_value"]
-        for method in results.summary.methods
-        if method.guarantee != "ranking"
-    }
-    groups = results.table("groups")
-    if len(combined := groups[groups["resolution"] == COMBINED]):
-        q_values["Groups"] = combined["q_value"]
-    if not q_values:
-        return
-    fdr = results.summary.fdr
-    end = min(max(0.5, 2 * fdr), 0.99)
-    [axes] = new_figure(3.2)
-    entries, tallest = {}, 4
-    for number, (label, values) in enumerate(q_values.items()):
-        levels = np.unique([0, *values[values <= end], end])
-        sizes = np.searchsorted(np.sort(values), levels, side="right")
-        tallest = max(tallest, sizes[-1])
-        colour, dashes = series_style(number)["color"], ["-", "--", "-.", ":"][number % 4]
-        [entries[label]] = axes.step(levels, sizes, dashes, where="post", color=colour, lw=1.8)
-    entries[f"This study: {percent(fdr)}"] = reference_line(axes, x=fdr)
-    axes.set(xlabel="False discovery rate allowed (q)", ylabel="Length of the list", xlim=(0, end))
-    axes.set_ylim(-0.03 * tallest, 1.05 * tallest)
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    add_legend(axes, entries)
-    caption = (
-        "How long the list would be at each level. Only the level that was set before the run "
-        "carries the guarantee."
-    )
-    yield finish(axes, "list_size", "List size against q", caption)
+    plot = finish(axes, "scores", "Knockoff scores" if main.copies else "Scores", caption)
+    yield with_points(plot, axes, np.column_stack([ranks, values]), table["feature"])
 
 
 def frequencies(results: StudyResults) -> Iterator[Plot]:
@@ -108,11 +76,12 @@ def frequencies(results: StudyResults) -> Iterator[Plot]:
     if table.empty:
         return
     axes = new_rows(map(results.label, table["feature"]))
+    link_rows(axes, table["feature"])
     rows = np.arange(len(table))
     axes.barh(rows, table["frequency"], 0.7, color=np.where(table["selected"], BLUE, GREY))
     entries: dict[str, object] = {
-        "In the final list": Patch(color=BLUE),
-        "Not in it": Patch(color=GREY),
+        "Selected": Patch(color=BLUE),
+        "Not selected": Patch(color=GREY),
     }
     if (more := (table["group_frequency"] > table["frequency"]).to_numpy()).any():
         [entries["It or a near copy"]] = axes.plot(
@@ -134,20 +103,23 @@ def agreement(results: StudyResults) -> Iterator[Plot]:
         table = results.of_method("selection", method)
         rankings[method.method] = table[table["selected"] | (table["score"] > 0)]
     marginal = results.table("marginal").drop_duplicates("feature")
-    rankings["one at a time"] = marginal.assign(selected=marginal["q_value"] <= results.summary.fdr)
+    n_methods = len(rankings)
+    if results.has_shortlist:
+        rankings["Shortlist"] = results.table("shortlist").assign(selected=True)
+    rankings["Tested alone"] = marginal.assign(selected=marginal["q_value"] <= results.summary.fdr)
     ranks = pd.DataFrame(
         {
             label: pd.Series(np.arange(1, len(table) + 1), index=table["feature"], dtype=float)
             for label, table in rankings.items()
         }
     )
-    if ranks.notna().any().sum() < 2:
+    ranks = ranks.loc[ranks.iloc[:, :n_methods].min(axis=1).dropna().nsmallest(_ROWS).index]
+    if ranks.empty:
         return
-    ranks = ranks.loc[ranks.iloc[:, :-1].min(axis=1).dropna().nsmallest(_ROWS).index]
     listed = {label: table.loc[table["selected"], "feature"] for label, table in rankings.items()}
     selected = np.column_stack([ranks.index.isin(features) for features in listed.values()])
     headers = [f"{fitted(label, 14)}\n{len(listed[label]):,} listed" for label in rankings]
-    axes = _tiles(list(map(results.label, ranks.index)), headers, ranks.to_numpy(), selected)
+    axes = _tiles(results, list(ranks.index), headers, ranks.to_numpy(), selected)
     caption = (
         "The rank that each method gives the leading features; a dash means no evidence. A feature "
         "can pass one at a time and yet add nothing to the others."
@@ -171,17 +143,25 @@ def groups_by_resolution(results: StudyResults) -> Iterator[Plot]:
     )
     counts = groups.groupby("resolution")["selected"].sum()
     headers = [f"{resolution_name(r)}\n{counts[r]:,} listed" for r in resolutions]
-    axes = _tiles(list(map(results.label, leads)), headers, sizes, selected == 1)
+    axes = _tiles(results, list(leads), headers, sizes, selected == 1)
     caption = (
         "Each row follows one lead feature from its near copies (left) to its whole module. The "
         "number is the size of its group. The further left a row is blue, the more precisely "
-        "the signal is placed. The list of groups is the last column."
+        "the signal is placed. Members of a group correlate at about r. The list is the last."
     )
     yield finish(axes, "groups", "Groups by resolution", caption)
 
 
-def _tiles(rows: list[str], columns: list[str], numbers: np.ndarray, selected: np.ndarray) -> Axes:
+def _tiles(
+    results: StudyResults,
+    features: list[str],
+    columns: list[str],
+    numbers: np.ndarray,
+    selected: np.ndarray,
+) -> Axes:
+    rows = list(map(results.label, features))
     axes = new_rows(rows, margin=1.1)
+    link_rows(axes, features)
     axes.tick_params(axis="x", length=0, labeltop=True, labelbottom=False)
     for (row, column), number in np.ndenumerate(numbers):
         text = "–" if np.isnan(number) else f"{number:,.0f}"

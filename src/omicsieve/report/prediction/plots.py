@@ -82,7 +82,10 @@ def predicted(found: Performance) -> Iterator[Plot]:
         axes.plot(table["score"], table["observed_value"], "o", color=BLUE, ms=4, mew=0, alpha=0.6)
         values = table[["score", "observed_value"]].to_numpy()
         axes.plot(*[[values.min(), values.max()]] * 2, **DIAGONAL)
-        axes.set(xlabel="Predicted outcome", ylabel="Observed outcome")
+        axes.set(
+            xlabel=f"Predicted: {found.results.outcome_axis}",
+            ylabel=f"Observed: {found.results.outcome_axis}",
+        )
         for metric, label, style in (("r2", "R²", "z.2f"), ("rmse", "RMSE", ".3g")):
             if row := found.get(PANEL, metric, cohort):
                 caption += f" {label} is {with_interval(row, style)}."

@@ -1,12 +1,12 @@
 """The section on prediction."""
 
-from omicsieve.predict.names import WITH_COVARIATES
+from omicsieve.predict.names import PANEL, WITH_COVARIATES
 from omicsieve.report.page import Section
 from omicsieve.report.performance import Performance
 from omicsieve.report.plots.samples import heat_map
 from omicsieve.report.prediction import class_plots, plots, survival_plots, tables
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import percent, sentence
+from omicsieve.report.wording import counted, percent, sentence
 
 PLOT_NAMES = (
     *("performance", "panel_size", "time_auc"),
@@ -15,41 +15,64 @@ PLOT_NAMES = (
     *("confusion", "risk_groups", "predicted"),
     *("confusion_validation", "risk_groups_validation", "predicted_validation"),
 )
+_MAIN_PLOTS = ("roc", "confusion", "risk_groups", "predicted", "panel_size")
 _HAZARD_LEVEL = 0.05
 
 
 def section(results: StudyResults) -> Section:
     found = Performance(results)
     text = (
-        "The panel is the set of features to take to new samples, with a linear model that "
-        f"“omicsieve predict” applies. Its rule: {sentence(found.panel.rule)}"
+        "The panel is a model to take to new samples, with “omicsieve predict”. Its features are "
+        "chosen to work together, so they need not be the shortlist's."
     )
+    if found.get(PANEL):
+        text += (
+            f" It was measured in {counted(results.summary.repetitions, 'random split')}, each "
+            "time made anew without the samples held out to test it."
+        )
     if len(found.formula(WITH_COVARIATES)):
         text += (
             " It was chosen to add to the covariates, so its score alone may predict poorly, or "
             "even worse than chance. To get its gain, use the formula with the covariates."
         )
+    drawn = [
+        *class_plots.class_plots(found),
+        *survival_plots.risk_groups(found),
+        *plots.predicted(found),
+        *plots.sizes(found),
+        *survival_plots.time_auc(found),
+    ]
+    main = [plot for plot in drawn if plot.name.removesuffix("_validation") in _MAIN_PLOTS]
+    details = [
+        Section(
+            "panel",
+            "The panel's features and formula",
+            [f"Its rule: {sentence(found.panel.rule)}", *tables.formula_text(found)],
+            plots=[*heat_map(results)],
+            tables=[tables.panel(found), tables.joint(found)],
+        ),
+        Section(
+            "more-measures",
+            "More measures of the panel",
+            notes=_hazards(found),
+            plots=[plot for plot in drawn if plot not in main],
+            tables=[tables.risk_groups(found)],
+        ),
+        Section(
+            "controls",
+            "Other lists and models, beside the controls",
+            plots=[*plots.lists(found)],
+            tables=[tables.lists(found)],
+        ),
+    ]
     return Section(
         "prediction",
-        "Prediction",
-        [text, *tables.formula_text(found)],
-        notes=[*_cautions(found), *_threshold(found), *_hazards(found)],
-        plots=[
-            *plots.sizes(found),
-            *class_plots.class_plots(found),
-            *survival_plots.risk_groups(found),
-            *survival_plots.time_auc(found),
-            *plots.predicted(found),
-            *plots.lists(found),
-            *heat_map(results),
-        ],
-        tables=[
-            tables.metrics(found),
-            tables.risk_groups(found),
-            tables.panel(found),
-            tables.joint(found),
-            tables.lists(found),
-        ],
+        "How well they predict",
+        [text],
+        notes=[*_cautions(found), *_threshold(found)],
+        plots=main,
+        tables=[tables.metrics(found)],
+        details=details,
     )
 
 

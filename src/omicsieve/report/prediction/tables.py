@@ -1,11 +1,11 @@
-"""The tables of the prediction section, and its sheets in the workbook."""
+"""The tables of the prediction section."""
 
 import pandas as pd
 
 from omicsieve.predict.decision import RISK_GROUPS
 from omicsieve.predict.names import GAIN, PANEL, WITH_COVARIATES
+from omicsieve.report.listings import listing
 from omicsieve.report.performance import Performance, with_interval
-from omicsieve.report.results import StudyResults
 from omicsieve.report.table import Table, make_table
 from omicsieve.report.wording import MODELS, class_name, counted, percent
 
@@ -28,12 +28,12 @@ _METRICS = {
 
 def metrics(found: Performance) -> Table:
     names = {"auc": _capitalised(found.metric), **_METRICS}
-    columns = {}
+    columns, unit = {}, found.results.outcome_unit
     for (cohort, method), title in found.series.items():
         rows = {name: found.get(method, metric, cohort) for metric, name in names.items()}
         for row in found.rows(cohort, method, "time_auc").itertuples():
             if row.time in found.panel.times:
-                rows[f"AUC at time {row.time:g}"] = row
+                rows[f"AUC at {row.time:g} {unit}" if unit else f"AUC at time {row.time:g}"] = row
         if method == PANEL:
             rows[f"Gain in {found.metric} over the covariates"] = found.get(GAIN, cohort=cohort)
         columns[title] = {
@@ -70,7 +70,14 @@ def risk_groups(found: Performance) -> Table:
                 seen = with_interval(steps[steps["x"] <= point.x].iloc[-1]) if is_followed else ""
                 size = int(steps["n"].max())
                 rows.append((title, label, size, f"{point.x:g}", f"{point.y:.2f}", seen))
-    headers = ["Samples", "Risk group", "Size", "Time", "Predicted survival", "Observed survival"]
+    headers = [
+        "Samples",
+        "Risk group",
+        "Size",
+        found.results.outcome_axis,
+        "Predicted survival",
+        "Observed survival",
+    ]
     note = "Predicted and observed agree if the chances are calibrated. Intervals are 95%."
     return make_table(
         "risk-groups", "Survival by risk group", pd.DataFrame(rows, columns=headers), note
@@ -88,8 +95,9 @@ def members(found: Performance) -> pd.DataFrame:
 
 def panel(found: Performance) -> Table:
     table = members(found)
-    symbols = table["symbol"].where(table["symbol"] != table["feature"], "")
-    frame = pd.DataFrame({"Feature": table["feature"], "Symbol": symbols})
+    is_feature = table["term"] != "intercept"
+    links = listing(found.results, "formula", table, "feature standing").set_axis(table.index)
+    frame = links.where(is_feature, axis=0).fillna({"Feature": table["feature"]})
     frame["Class"] = table["label"].map(class_name, na_action="ignore")
     frame["Weight"] = table["weight"].map("{:.4g}".format, na_action="ignore")
     frame["Weight per SD"] = table["weight"] * table["sd"]
@@ -154,33 +162,15 @@ def lists(found: Performance) -> Table:
     columns = {
         "List": table["list"],
         "Model": table["model"].map(MODELS),
-        _capitalised(found.metric): table["value"],
-        "95% low": table["ci_low"],
-        "95% high": table["ci_high"],
-        "Features": table["n_features"],
+        _capitalised(found.metric): list(map(with_interval, table.itertuples())),
+        "Features": table["n_features"].map("{:,.0f}".format, na_action="ignore"),
         "Empty": table["n_empty"],
     }
     note = (
         f"Means over {counted(found.results.summary.repetitions, 'split')}. Empty counts the "
         "splits that selected nothing."
-    )
+    ) + " Ranges are 95% intervals." * any(table["ci_low"].notna())
     return make_table("performance", "Each list beside the controls", pd.DataFrame(columns), note)
-
-
-def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
-    found = Performance(results)
-    sheets = {
-        "panel": members(found).drop(columns="method"),
-        "panel_and_covariates": found.formula(WITH_COVARIATES).drop(columns="method"),
-        "performance": found.metrics,
-        "predictions": found.table("predictions"),
-        "validation": results.table("validation"),
-    }
-    return {
-        name: frame.drop(columns="probabilities", errors="ignore").dropna(axis=1, how="all")
-        for name, frame in sheets.items()
-        if len(frame)
-    }
 
 
 def _capitalised(text: str) -> str:

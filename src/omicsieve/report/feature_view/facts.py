@@ -1,0 +1,123 @@
+"""What a feature's view says: its sizes, each test of it, and the features that go with it."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from omicsieve.report.glossary import Glossary
+from omicsieve.report.results import StudyResults
+from omicsieve.report.sections.selection import QUESTIONS
+from omicsieve.report.wording import COMBINED, counted
+
+Row = dict[str, Any]
+"""A line of the view, with a text for each feature. A blank one hides the line."""
+
+
+def line(name: str, cells: Iterable[str], question: str = "") -> Row:
+    return {"name": name, "question": question, "cells": list(cells)}
+
+
+def sizes(results: StudyResults, table: pd.DataFrame) -> Iterator[Row]:
+    """`table` has the rows of `marginal` that the page holds, with the glossary's changes."""
+    glossary, features = results.glossary, table["feature"]
+    listed = glossary.with_changes(results.table("shortlist")).set_index("feature")
+    expected = pd.Series(glossary.with_intervals(listed, "expected"), listed.index, dtype=object)
+    unlisted = pd.Series(glossary.term("expected").texts(table["expected"]), table.index)
+    yield line("Direction", glossary.direction_words(table))
+    for column, cells in (
+        ("change", glossary.with_intervals(table, "change")),
+        ("expected", features.map(expected).fillna(unlisted)),
+    ):
+        yield line(glossary.term(column).name, cells, glossary.term(column).meaning)
+    prior = glossary.term("from_prior")
+    yield line(prior.name, table["from_prior"].map({True: prior.meaning, False: ""}))
+    columns = ["class_mean", "rest_mean"]
+    if table[["class_detected", "rest_detected"]].lt(1).any(axis=None):
+        columns += ["class_detected", "rest_detected"]
+    table = table.join(listed[["replication_chance", "samples_needed"]], on="feature")
+    for column in [*columns, "replication_chance", "samples_needed"]:
+        term = glossary.term(column)
+        yield line(term.name, term.texts(table[column]), term.meaning * (column not in columns))
+
+
+def tests(results: StudyResults, features: pd.Series) -> Iterator[Row]:
+    def test(name: str, question: str, texts: pd.Series, otherwise: str = "") -> Row:
+        found = features.map(texts[~texts.index.duplicated()].astype(object))
+        return line(name, found.where(found.notna(), otherwise), question)
+
+    def verdicts(name: str, table: pd.DataFrame, columns: str) -> pd.Series:
+        passes = table["selected"] if "selected" in table else table["q_value"] <= fdr
+        numbers = _numbers(results.glossary, name, table, columns)
+        texts = [
+            f"{'Passes' if yes else 'Does not pass'}\n{own}"
+            for yes, own in zip(passes, numbers, strict=True)
+        ]
+        return pd.Series(texts, table["feature"], dtype=object)
+
+    def held(name: str) -> pd.DataFrame:
+        table = results.table(name)
+        return table[table["feature"].isin(features)]
+
+    fdr, question = results.summary.fdr, QUESTIONS["marginal_fdr"]
+    yield test(
+        "Tested alone",
+        question,
+        verdicts("marginal", held("marginal"), "p_value within_p_value q_value"),
+    )
+    if results.has_shortlist:
+        listed = results.table("shortlist")
+        doubts = {"needs_outliers": {False: None}, "explained_by": {"": None}}
+        texts = verdicts("shortlist", listed.replace(doubts), "q_value needs_outliers explained_by")
+        yield test("Shortlist", "Is it among the strongest distinct features?", texts, "Not listed")
+    if results.summary.cohort.outcome != "survival":
+        texts = verdicts("cox", held("cox"), "hazard_ratio p_value q_value")
+        yield test("Cox model", "Is it associated with the survival times?", texts)
+    for method in results.summary.methods:
+        rows = held("selection")[lambda own, label=method.method: own["method"] == label]
+        texts = verdicts("selection", rows, "q_value frequency")
+        yield test(
+            f"Selection by {method.method}", QUESTIONS[method.guarantee], texts, "Not tested"
+        )
+    groups = results.table("groups")
+    for name, table, title, question in (
+        (
+            "groups",
+            groups[groups["resolution"] == COMBINED],
+            "Its group",
+            "Does its group of correlated features add to the rest?",
+        ),
+        (
+            "modules",
+            results.table("modules"),
+            "Its module",
+            "Is the module associated with the outcome?",
+        ),
+    ):
+        texts = verdicts(name, table.assign(feature=table["lead_feature"]), "q_value")
+        members = table[["features"]].assign(text=texts.to_numpy()).explode("features")
+        yield test(title, question, members.set_index("features")["text"])
+    if results.summary.panel.size != "all":
+        panel = pd.Series("Yes", results.summary.panel.features, dtype=object)
+        yield test("Panel", "Does the predictive model use it?", panel, "No")
+
+
+def _numbers(glossary: Glossary, name: str, table: pd.DataFrame, columns: str) -> list[str]:
+    terms = [glossary.term(column, name) for column in columns.split()]
+    texts = [term.texts(table[column]) for term, column in zip(terms, columns.split(), strict=True)]
+    return [
+        "\n".join(f"{term.name}: {text}" for term, text in zip(terms, row, strict=True) if text)
+        for row in zip(*texts, strict=True)
+    ]
+
+
+def families(results: StudyResults) -> Iterator[tuple[str, str, list[str]]]:
+    """Give the title, text and members of each set that a member's view shows."""
+    for row in results.table("shortlist").itertuples():
+        if len(row.stand_ins):
+            text = f"These move with {results.label(row.feature)} or against it, closely:"
+            yield "Stand-ins", text, [row.feature, *row.stand_ins]
+    for row in results.table("modules").fillna({"name": ""}).itertuples():
+        title = f"Module {row.module}" + (row.name and f", which resembles {row.name}")
+        text = f"It varies with {counted(len(row.features) - 1, 'other feature')}:"
+        yield title, text, list(row.features)

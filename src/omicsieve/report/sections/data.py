@@ -1,0 +1,42 @@
+"""Whether the data are sound: hidden batches, outliers, and what was read and left out."""
+
+import pandas as pd
+
+from omicsieve.report import sample_findings
+from omicsieve.report.listings import listing, meanings
+from omicsieve.report.page import Section
+from omicsieve.report.plots import samples
+from omicsieve.report.results import StudyResults
+from omicsieve.report.sections import calibration
+from omicsieve.report.table import make_table
+from omicsieve.report.wording import plain
+
+_NOTHING_FOUND = (
+    "The samples form no separate clouds, as a strong hidden batch would make them, and none lies "
+    "far from the rest. A milder batch would not show, so declare those that you know."
+)
+
+
+def section(results: StudyResults) -> Section:
+    cohort, found = results.summary.cohort, sample_findings.answers(results)
+    far = results.table("samples").query("outlier").sort_values("distance", ascending=False)
+    outliers = listing(results, "samples", far, "sample outcome distance")
+    left_out = pd.DataFrame(cohort.left_out.items(), columns=["Name", "Reason"])
+    reading = Section(
+        "reading",
+        "How the data were read and prepared, and what was left out",
+        notes=list(map(plain, [*cohort.notes, *results.summary.notes])),
+        tables=[make_table("left-out", "Left out", left_out, max_bytes=100_000)],
+    )
+    note = meanings(results, "samples", "distance")
+    table = make_table("outliers", "Outlying samples", outliers, note, 100_000)
+    details = [Section("outliers", "The outlying samples", tables=[table]), reading]
+    is_clean = results.has_shortlist and not found
+    return Section(
+        "data",
+        "Whether the data are sound",
+        [_NOTHING_FOUND] * is_clean,
+        found,
+        plots=[*samples.overview(results), *samples.split(results)],
+        details=list(filter(None, [*details, calibration.section(results)])),
+    )

@@ -1,0 +1,76 @@
+"""What the signals are: single features, modules and gene sets."""
+
+import pandas as pd
+
+from omicsieve.report.deepfeature import section as deepfeature
+from omicsieve.report.listings import listing, meanings
+from omicsieve.report.page import Section
+from omicsieve.report.plots import associations, gene_sets, survival
+from omicsieve.report.results import StudyResults
+from omicsieve.report.sections import selection
+from omicsieve.report.table import Table, make_table
+from omicsieve.report.wording import ANALYSES, percent
+
+_FEWEST_PRINTED = 10
+
+
+def section(results: StudyResults) -> Section:
+    modules, passing = results.table("modules"), results.hits("modules")
+    others = _modules(results, modules.drop(passing.index), "other-modules", "Other modules")
+    of_lists = [*gene_sets.overrepresentation(results)]
+    details = [
+        Section("more-modules", "Modules that do not pass", tables=[others]),
+        Section("gene-sets", "Every gene set", plots=of_lists, tables=[_gene_sets(results)]),
+        selection.methods(results),
+        selection.groups(results),
+        deepfeature.section(results),
+    ]
+    return Section(
+        "signals",
+        "What the signals are",
+        [_summary(results)],
+        plots=[
+            *associations.forest(results),
+            *associations.volcano(results),
+            *gene_sets.preranked(results),
+            *survival.kaplan_meier(results),
+        ],
+        tables=[_modules(results, passing, "modules", "Modules that go with the outcome")],
+        details=list(filter(None, details)),
+    )
+
+
+def _summary(results: StudyResults) -> str:
+    parts = []
+    for name, noun in (("modules", "module"), ("enrichment", "gene_set")):
+        if n_tested := results.table(name)[noun].nunique():
+            n_passing = results.hits(name)[noun].nunique()
+            parts.append(f"{n_passing:,} of {n_tested:,} {noun.replace('_', ' ')}s")
+    text = "Click any feature, here or in a table, for its values and all its tests."
+    if not parts:
+        return text
+    level = percent(results.summary.fdr)
+    return f"Passing at a false discovery rate of {level}: {' and '.join(parts)}. {text}"
+
+
+def _modules(results: StudyResults, table: pd.DataFrame, name: str, title: str) -> Table:
+    has_shares = name == "modules" and results.has_shortlist
+    columns = f"module name n_members direction {'share' * has_shares} q_value features"
+    note = (
+        "A module is a set of features that rise and fall together, found without the outcome. "
+        "Its direction is that of its first member. "
+    ) + meanings(results, "modules", "share") * has_shares
+    return make_table(name, title, listing(results, "modules", table, columns), note, 200_000)
+
+
+def _gene_sets(results: StudyResults) -> Table:
+    table = results.table("enrichment")
+    is_ranked = table["analysis"] == "preranked"
+    where = table["analysis"].map(ANALYSES) + (", " + table["method"]).mask(is_ranked, "")
+    columns = "gene_set analysis direction set_size overlap q_value"
+    columns += " library" * (table["library"].nunique() > 1) + " features"
+    shown = table.assign(analysis=where, effect=table["effect"].where(is_ranked))
+    note = meanings(results, "enrichment", "analysis overlap")
+    n_printed = max(_FEWEST_PRINTED, len(results.hits("enrichment")))
+    frame = listing(results, "enrichment", shown, columns)
+    return make_table("enrichment", "Gene sets", frame, note, 400_000, n_printed)

@@ -1,0 +1,67 @@
+"""Small studies that really run: one of each outcome, kind of name and trouble."""
+
+import numpy as np
+import pandas as pd
+
+import omicsieve
+
+N_SAMPLES, N_FEATURES = 90, 60
+LINEAGE = "k__Bacteria|p__Firmicutes|c__Negativicutes|o__Selenomonadales|g__Veillonella|s__"
+_QUICK = {"methods": [], "groups": False, "calibrate": False, "repetitions": 2, "panel_size": 3}
+_QUICK["genes"] = {"hgnc": False}
+
+
+def _draw(names, seed=0, n_samples=N_SAMPLES):
+    """The first four features follow the level, and the next three are near copies of the first."""
+    rng = np.random.default_rng(seed)
+    level, values = rng.normal(size=n_samples), rng.normal(size=(n_samples, N_FEATURES))
+    values[:, :4] += np.outer(level, [1.5, -0.9, 0.8, -0.7])
+    values[:, 4:7] = values[:, [0]] + 0.6 * values[:, 4:7]
+    index = pd.Index([f"S{seed}-{row}" for row in range(n_samples)], name="id")
+    return pd.DataFrame(values, index, [names.format(i) for i in range(N_FEATURES)]), level, rng
+
+
+def genes(folder):
+    """Two classes, with symbols and a validation cohort."""
+    (X, level, _), (new, new_level, _) = _draw("ENSG{:011}"), _draw("ENSG{:011}", seed=1)
+    symbols = pd.DataFrame({"id": X.columns, "symbol": [f"GENE{i}" for i in range(N_FEATURES)]})
+    symbols.to_csv(folder / "symbols.csv", index=False)
+    new.assign(status=np.where(new_level > 0, "tumour", "normal")).to_csv(folder / "new.csv")
+    naming = {"genes": {"hgnc": False, "annotation": folder / "symbols.csv"}}
+    return omicsieve.analyse(
+        X.assign(status=np.where(level > 0, "tumour", "normal")),
+        outcome={"type": "binary", "column": "status", "positive": "tumour"},
+        validation={"matrix": folder / "new.csv", **naming},
+        **_QUICK | naming,
+    )
+
+
+def probes(folder):
+    """Survival, with bare probes and a hidden batch."""
+    X, level, rng = _draw("2000{}_at", n_samples=120)
+    X.iloc[::2, 20:] += 5
+    times, ends = rng.exponential(20 * np.exp(-1.5 * level)), rng.uniform(20, 80, len(X))
+    X = X.assign(os=np.minimum(times, ends).round() + 1, died=(times <= ends).astype(int))
+    outcome = {"type": "survival", "time": "os", "event": "died", "unit": "months"}
+    return omicsieve.analyse(X, outcome=outcome, **_QUICK)
+
+
+def taxa(folder):
+    X, level, _ = _draw(LINEAGE + "Veillonella_sp{}")
+    shares = np.exp(X).div(np.exp(X).sum(axis=1), axis=0)
+    classes = np.array(["healthy", "adenoma", "cancer"])[np.digitize(level, [-0.5, 0.5])]
+    return omicsieve.analyse(shares, classes, outcome="multiclass", **_QUICK)
+
+
+def proteins(folder):
+    X, level, _ = _draw("protein {}")
+    outcome = {"type": "continuous", "column": "age", "unit": "years"}
+    return omicsieve.analyse(X.assign(age=50 + 10 * level), outcome=outcome, **_QUICK)
+
+
+def no_signal(folder):
+    X, _, _ = _draw("noise {}")
+    return omicsieve.analyse(X, np.resize(["ill", "well"], N_SAMPLES), **_QUICK)
+
+
+STUDIES = {study.__name__: study for study in (genes, probes, taxa, proteins, no_signal)}
