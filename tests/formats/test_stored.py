@@ -34,7 +34,7 @@ def test_tables_carry_their_version_and_keep_their_columns(stored, version):
 @pytest.mark.slow
 def test_the_report_is_built_again_from_the_tables(stored, version):
     write_study_report(stored)
-    finding = {1: "5 of 32 features", 2: "to follow up, of 32 tested within"}[version]
+    finding = {1: "5 of 32 features", 2: "5 make the shortlist"}[version]
     assert finding in (stored / "report.html").read_text()
 
 

@@ -14,6 +14,7 @@ from omicsieve.predict.held_out import read_splits, score_panels
 from omicsieve.predict.joint import fit_joint
 from omicsieve.predict.settings import Prediction
 from omicsieve.predict.validation import admit
+from omicsieve.report.page import all_plots
 from omicsieve.report.performance import Performance
 from omicsieve.report.prediction import section, tables
 from omicsieve.report.prediction_answer import prediction
@@ -197,6 +198,8 @@ def test_the_words_fit_few_cases_one_split_and_a_feature_named_as_the_intercept(
     assert "aims at a sensitivity" not in page
     assert "× (intercept)" in tables.formula_text(Performance(results))[0]
     shown = section.section(results)
-    assert not any("95% interval" in own.note for own in shown.tables)
-    captions = {plot.name: plot.caption for plot in shown.plots}
+    assert not any(
+        "95% interval" in own.note for part in (shown, *shown.details) for own in part.tables
+    )
+    captions = {plot.name: plot.caption for plot in all_plots([shown])}
     assert "95%" not in captions["performance"] + captions["panel_size"]

@@ -8,10 +8,11 @@ from scipy import stats
 
 from benchmarks.designs.planting import read_r
 from omicsieve import analyse, cox_table
-from omicsieve.report import listings
+from omicsieve.report.feature_view.facts import sizes
 from omicsieve.report.methods_text import methods_paragraphs
 from omicsieve.report.plots.associations import volcano
 from omicsieve.report.results import UnwrittenResults
+from omicsieve.report.sheets import workbook_sheets
 from omicsieve.study.single_features import marginal_tests
 from tests.study.cohorts import dataset
 
@@ -113,13 +114,15 @@ def test_the_report_gives_fold_changes_and_names_the_test():
     assert result.marginal.loc[0, "difference"] == pytest.approx(3, abs=0.2)
 
     results = UnwrittenResults(result._results)
-    table = listings.marginal(results)
-    rows = {row[0]: dict(zip(table.headers, row, strict=True)) for row in table.rows}
-    assert float(rows["p0"]["95% low"]) < 3 < float(rows["p0"]["95% high"])
-    assert float(rows["p0"]["Mean, well"]) > float(rows["p0"]["Mean, ill"])
-    assert (rows["p1"]["Detected, ill"], rows["p1"]["Detected, well"]) == ("1.00", "0")
-    assert "log2 fold change" in table.note
-    assert "difference_low" in listings.workbook_sheets(results)["marginal"]
+    table = results.glossary.with_changes(results.table("marginal"))
+    shown = pd.DataFrame(
+        {own["name"]: own["cells"] for own in sizes(results, table)}, table["feature"]
+    )
+    low, high = shown.loc["p0", "log2 fold change"].split("(")[1].rstrip(")").split(" to ")
+    assert float(low) < 3 < float(high)
+    assert float(shown.loc["p0", "Mean in well"]) > float(shown.loc["p0", "Mean in ill"])
+    assert list(shown.loc["p1", ["Detected in ill", "Detected in well"]]) == ["100%", "0%"]
+    assert "difference_low" in workbook_sheets(results)["marginal"]
     assert "stand at the edges" in next(volcano(results)).caption
     text = " ".join(methods_paragraphs(results))
     assert "moderated t test (Smyth, 2004)" in text
