@@ -20,14 +20,14 @@ def peer_results(x, outcome, new_x, new_outcome):
     if outcome.events is not None:
         # glmnet refuses a time of zero.
         y = np.column_stack([np.maximum(y, y[y > 0].min() / 2), outcome.events])
-    scores, seconds = _glmnet(x, y, new_x, _FAMILIES[outcome.type])
+    scores, seconds = glmnet_scores(x, y, new_x, _FAMILIES[outcome.type])
     scores["abess 10"] = new_x @ _abess(x, y, outcome.type)
     scores["forest"] = _forest(x, outcome, new_x)
     aucs = {name: score_predictions(new_outcome, own)["auc"] for name, own in scores.items()}
     return pd.DataFrame({"auc": aucs, "seconds": seconds}).reset_index(names="method")
 
 
-def _glmnet(x, y, new_x, family):
+def glmnet_scores(x, y, new_x, family):
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for name, values in {"x": x, "y": y, "new": new_x}.items():
