@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from omicsieve.core.errors import InputError, quoted
@@ -16,7 +15,6 @@ from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.cohort.several.load import load_study_cohort
 from omicsieve.data.cohort.several.notes import notes_by_cohort
 from omicsieve.data.cohort.several.settings import StudyInput
-from omicsieve.data.cohort.stack import FILE_COLUMN
 from omicsieve.data.cohort.subjects import describe_units, require_enough_subjects
 from omicsieve.data.download.fetch import fetch
 from omicsieve.data.download.sources import Download
@@ -30,7 +28,7 @@ from omicsieve.data.read.network import read_network
 from omicsieve.select.dataset import Prepared
 from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
-from omicsieve.stats.confounding import are_related, covariate_associations, indicators
+from omicsieve.stats.confounding import covariate_associations
 from omicsieve.study.checked import dataset_of
 from omicsieve.study.processing import processing_of
 from omicsieve.study.records import GeneSets
@@ -79,8 +77,6 @@ def describe_cohort(
         if cohort.subjects is not None:
             require_enough_subjects(prepared.units)
     separator_notes, warnings = _remarks(prepared)
-    if len(settings.matrix) > 1:
-        warnings += _stacking_warnings(cohort)
     processing = processing_of(prepared)
     notes = [*separator_notes, *_preprocessing_notes(prepared, processing)]
     summary = _summary(prepared, [*notes, *describe_units(prepared.units, cohort)], warnings)
@@ -96,16 +92,17 @@ def _describe_several(dataset: Cohorts) -> CohortSummary:
             classes=own.outcome.class_counts(),
             n_features=len(own.features),
             scale=one.dataset.scale,
+            processing=processing_of(one),
         )
         separator_notes, warnings[name] = _remarks(one)
-        notes[name] = [_scale_note(one), *separator_notes, *describe_units(one.units, own)]
+        notes[name] = [_scale_note(one), *separator_notes]
     n_in_all = np.sum(pooled.n_cohorts == len(members))
     features = (
         f"Each cohort is filtered and standardised alone. {len(pooled.features):,} features remain"
     )
     if n_in_all < len(pooled.features):
         features += f", and {n_in_all:,} are in all cohorts. Each is tested in those that have it"
-    shared = [f"{features}.", *_twin_notes(pooled)]
+    shared = [f"{features}.", *_twin_notes(pooled), *describe_units(pooled.units, pooled.train)]
     summary = _summary(pooled, [*notes_by_cohort(notes), *shared], notes_by_cohort(warnings))
     return summary.model_copy(update={"cohorts": members})
 
@@ -138,22 +135,6 @@ def _remarks(prepared: Prepared) -> tuple[list[str], list[str]]:
         described = replace(described, layers=()).take(one_each)
     notes, warnings = separator_remarks(prepared.train)
     return notes, [*warnings, *covariate_associations(described.covariates, described.outcome)]
-
-
-def _stacking_warnings(cohort: Cohort) -> list[str]:
-    """Clouds reveal only large differences between files, but small ones distort effects too."""
-    if FILE_COLUMN not in cohort.sheet_codes or FILE_COLUMN in cohort.covariates:
-        return []
-    files = cohort.sheet_codes[FILE_COLUMN]
-    n_outcomes = pd.Series(cohort.outcome.values).groupby(files).nunique()
-    # With a file for each class, the files are the outcome and not cohorts.
-    if (n_outcomes > 1).sum() < 2 or not are_related(indicators(files), cohort.outcome):
-        return []
-    return [
-        'The outcome differs between the files under "matrix", so any difference between the '
-        f"files can pass for an effect. If they are separate cohorts, add `cohort_column: "
-        f"{FILE_COLUMN}`. If they are batches, add `covariates: [{FILE_COLUMN}]`."
-    ]
 
 
 def _scale_note(prepared: Prepared) -> str:

@@ -10,15 +10,6 @@ from omicsieve.select.calibration import ScenarioSummary, Verdict
 from omicsieve.study.prediction_records import PanelSummary
 
 
-class MemberSummary(BaseModel):
-    """One of a study's several cohorts."""
-
-    n_samples: int
-    classes: dict[str, int]
-    n_features: int
-    scale: Scale
-
-
 class Processing(BaseModel):
     """What was done with one cohort's values."""
 
@@ -37,6 +28,16 @@ class Processing(BaseModel):
     """How the samples of a subject become independent rows."""
     n_units: int
     median_follow_up: float | None
+
+
+class MemberSummary(BaseModel):
+    """One of a study's several cohorts."""
+
+    n_samples: int
+    classes: dict[str, int]
+    n_features: int
+    scale: Scale
+    processing: Processing
 
 
 class CohortSummary(BaseModel):

@@ -13,6 +13,7 @@ from omicsieve.data.cohort.classes import code_classes
 from omicsieve.data.cohort.cohort import Cohort, Layer
 from omicsieve.data.cohort.cohort_column import read_cohort_names, refuse_own_codes, with_own_pooled
 from omicsieve.data.cohort.covariates import read_covariates
+from omicsieve.data.cohort.file_effects import with_file_covariate
 from omicsieve.data.cohort.grouping import read_subjects
 from omicsieve.data.cohort.join import SampleInfo, join_sheet
 from omicsieve.data.cohort.labels import LabelUse
@@ -108,6 +109,8 @@ def build_cohort(
         ),
         left_out=left_out,
     )
+    if len(settings.matrix) > 1 and sources is None and not settings.pseudobulk:
+        return with_file_covariate(cohort)
     return sum_cells(cohort, matrix.name) if settings.pseudobulk else cohort
 
 

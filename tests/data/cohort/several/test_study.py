@@ -154,7 +154,7 @@ def test_the_size_limit_holds_for_the_union(tmp_path, monkeypatch):
         load(tmp_path, TWO)
 
 
-def test_stacked_files_with_other_shares_of_cases_give_a_warning(tmp_path):
+def test_stacked_files_with_other_shares_of_cases_are_allowed_for(tmp_path):
     tables = {"a": table("a", 40, status=["case"] * 3 + ["control"])}
     tables["b"] = table("b", 40, status=["control"] * 3 + ["case"])
     for name, one in tables.items():
@@ -164,8 +164,8 @@ def test_stacked_files_with_other_shares_of_cases_give_a_warning(tmp_path):
         settings = parse(tmp_path, {"matrix": ["a.csv", "b.csv"], "outcome": BINARY} | keys)
         return read_study_cohort(settings, settings.preprocess, for_matching=False)[1]
 
-    (warning,) = summary().warnings
-    assert "`cohort_column: file`" in warning
+    assert summary().covariates == summary(covariates=["file"]).covariates == ["file"]
+    assert "`cohort_column: file`" in said(summary())
     split = summary(cohort_column="file")
     assert (list(split.cohorts), split.warnings) == (["a", "b"], [])
 
