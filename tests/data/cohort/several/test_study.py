@@ -139,7 +139,10 @@ def test_the_summary_describes_each_cohort_and_judges_within_it(tmp_path):
     tables["b"][GENES[5:]] = np.exp2(tables["b"][GENES[5:]])
     tables["a"]["GENE00"] += 9 * (tables["a"]["status"] == "case")
     summary = describe(tmp_path, tables, {"b": {"preprocess": {"scale": "intensities"}}})
-    assert {name: tuple(one.model_dump().values()) for name, one in summary.cohorts.items()} == {
+    members = {
+        name: one.model_dump(exclude={"processing"}) for name, one in summary.cohorts.items()
+    }
+    assert {name: tuple(one.values()) for name, one in members.items()} == {
         "a": (30, {"control": 15, "case": 15}, 40, "as_is"),
         "b": (20, {"control": 10, "case": 10}, 35, "intensities"),
     }
