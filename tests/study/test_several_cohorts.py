@@ -8,6 +8,7 @@ from scipy.stats import binom
 
 from benchmarks.replication import OUTCOMES, null_row, planted_row
 from omicsieve.data.preprocess.settings import Preprocessing
+from omicsieve.select.calibration import SCENARIOS, plant
 from omicsieve.study.associations import associations
 from omicsieve.study.records import GeneSets
 from tests.study.cohorts import dataset, several
@@ -82,6 +83,18 @@ def test_knockoffs_leave_out_a_feature_that_a_cohort_lacks():
     x[sources == "a", 0] = np.nan
     columns = several(x, y, sources, preprocess=AS_IS).whole().distinct.columns
     assert list(np.flatnonzero(columns < 0)) == [0]
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_calibration_deals_outcomes_out_within_cohorts(scenario):
+    x, y, sources = two_classes()
+    order = np.random.default_rng(0).permutation(len(y))
+    real = several(x[order], y[order], sources[order], preprocess=AS_IS).whole().problem()
+    planted, _ = plant(scenario, real.training.x, real.outcome, np.random.default_rng(0))
+    assert (planted.values != real.outcome.values).mean() > 0.2
+    np.testing.assert_array_equal(planted.cohorts, real.outcome.cohorts)
+    for rows in real.outcome.cohort_rows():
+        assert planted.values[rows].sum() == real.outcome.values[rows].sum()
 
 
 def test_a_batch_is_allowed_for_within_each_cohort():

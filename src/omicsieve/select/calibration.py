@@ -63,10 +63,14 @@ def plant(
 ) -> tuple[Outcome, np.ndarray]:
     """Deal the real outcome's values out by a planted score, and return the causal features.
 
-    Class sizes, censoring and the shape of a continuous outcome therefore stay as they are.
+    Class sizes, censoring and the shape of a continuous outcome therefore stay as they are,
+    and so does each cohort's share of them.
     """
     if scenario == "shuffled":
-        return outcome.take(rng.permutation(len(outcome))), np.empty(0, dtype=np.int64)
+        dealt = np.empty(len(outcome), dtype=np.int64)
+        for rows in outcome.cohort_rows():
+            dealt[rows] = rng.permutation(rows)
+        return outcome.take(dealt), np.empty(0, dtype=np.int64)
     n_causal = max(1, min(_CAUSAL[scenario], x.shape[1] // 5))
     if scenario == "sparse":
         causal = rng.choice(x.shape[1], n_causal, replace=False)
@@ -77,8 +81,9 @@ def plant(
         weights = np.sign(correlations[causal])
     signal = x[:, causal] @ weights
     noise = rng.standard_normal(len(x)) * signal.std() * np.sqrt(1 / _SIGNAL_SHARE - 1)
-    by_value = np.argsort(outcome.values, kind="stable")
-    return outcome.take(by_value[np.argsort(np.argsort(signal + noise))]), causal
+    cohorts = np.zeros(len(x)) if outcome.cohorts is None else outcome.cohorts
+    by_value, by_score = (np.lexsort((key, cohorts)) for key in (outcome.values, signal + noise))
+    return outcome.take(by_value[np.argsort(by_score)]), causal
 
 
 def calibrate(method: Method, real: Problem, *, fdr: float, device: Device) -> pd.DataFrame:
