@@ -7,7 +7,8 @@ import logging
 import re
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from snakemake.common import NOTHING_TO_BE_DONE_MSG
@@ -73,6 +74,18 @@ class Watcher(logging.Handler):
                     keep_jobs_quiet()
 
     def emit(self, record: logging.LogRecord) -> None:
+        with self._harmless(record):
+            self._follow(record)
+
+    @contextmanager
+    def _harmless(self, record: logging.LogRecord) -> Iterator[None]:
+        """A fault in the display is shown, but must not cost the run its jobs."""
+        try:
+            yield
+        except Exception:
+            self.handleError(record)
+
+    def _follow(self, record: logging.LogRecord) -> None:
         event = getattr(record, "event", None)
         self._is_running |= event == LogEvent.WORKFLOW_STARTED
         if not self._is_running:
@@ -92,7 +105,8 @@ class Watcher(logging.Handler):
         self.screen.clear_bar()
         if self._is_running:
             self._is_running = False
-            self._end()
+            with self._harmless(logging.makeLogRecord({})):
+                self._end()
         super().close()
 
     def _is_left_to_snakemake(self, record: logging.LogRecord) -> bool:
@@ -129,7 +143,7 @@ class Watcher(logging.Handler):
         if self._is_brief and job.log:
             for warning in warnings_in(Path(job.log[0])):
                 self._say_once("notice", warning)
-        if job.rule.name == "test_associations" and not self._has_failed:
+        if job.rule.name == "test_associations" and not (self._has_failed or self._workflow.touch):
             tables = Path(job.output.shortlist).parent
             cohort = Path(job.input.cohort).with_name("cohort.json")
             self._account.say_shortlist(job.wildcards.study, tables, cohort)
@@ -142,11 +156,11 @@ class Watcher(logging.Handler):
         if job.attempt <= job.restart_times:
             self._say_once("notice", "A job failed, and is tried again.")
             return
-        self._has_failed = True
         fault = fault_in(Path(job.log[0])) if job.log else None
         fault = fault or f"{FAULT_MARK}{cause or _NO_MESSAGE}"
         paths = [Path(log) for log in logs if Path(log).exists()]
         self._say_once("fault", fault, [f"  Log ({name}): {path.absolute()}" for path in paths])
+        self._has_failed = True
 
     def _pass_on(self, record: logging.LogRecord) -> None:
         text = record.getMessage().strip()
@@ -163,9 +177,9 @@ class Watcher(logging.Handler):
             self.screen.say([text])
 
     def _say_once(self, kind: str, text: str, more: Sequence[str] = ()) -> None:
-        """The first fault is shown whole. What finds no room after it is in the logs."""
+        """The first failed job is shown whole. What finds no room after it is in the logs."""
         lines = [*text.splitlines(), *more]
-        is_first_fault = kind == "fault" and self._room[kind] == _FAULT_LINES
+        is_first_fault = kind == "fault" and not self._has_failed and self._room[kind] > 0
         if text not in self._said and (is_first_fault or len(lines) <= self._room[kind]):
             self._said.add(text)
             self._room[kind] -= len(lines)
