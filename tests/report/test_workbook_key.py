@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
+from omicsieve.report.headline import shortlist_rows
 from omicsieve.report.results import StudyResults
 from omicsieve.report.study import write_study_report
 from omicsieve.report.workbook_key import SHEETS, term_of
@@ -50,3 +51,17 @@ def test_concordance_is_not_called_auc(survival_study):
     for sheet in ("performance", "validation"):
         metrics = set(pd.read_excel(survival_study / "tables.xlsx", sheet)["metric"])
         assert "concordance" in metrics and "auc" not in metrics
+
+
+@pytest.mark.parametrize("survival_study", ["2"], indirect=True)
+def test_the_first_sheet_has_the_numbers_of_the_page_and_the_terminal(survival_study):
+    results, path = StudyResults(survival_study), survival_study / "tables.xlsx"
+    shown = shortlist_rows(*map(results.table, ("shortlist", "marginal")), results.summary.cohort)
+    key = pd.read_excel(path, "key").query("Sheet == 'shortlist'")
+    columns = dict(zip(key["Name in the report"], key["Column"], strict=True))
+    sheet = pd.read_excel(path)
+    assert len(sheet) == len(shown) > 0
+    for column in ("change", "q_value", "replication_chance"):
+        term = results.glossary.term(column, "shortlist")
+        assert term.texts(sheet[columns[term.name]]) == list(shown[term.name])
+    assert "Hazard ratio" in sheet
