@@ -46,7 +46,7 @@ def quoted(names: Iterable[str]) -> str:
 
 
 def _source(config: dict[str, Any]) -> str:
-    downloads = (one for one in config["matrix"] if "source" in one)
+    downloads = (one for one in config.get("matrix", ()) if "source" in one)
     titles = [TypeAdapter[Download](Download).validate_python(one).title for one in downloads]
     names = quoted(title.removesuffix(" matrix") for title in titles)
     return f" of the data set{'s' * (len(titles) > 1)} {names}" if titles else ""
@@ -55,7 +55,7 @@ def _source(config: dict[str, Any]) -> str:
 def _exclusions(cohort: CohortSummary, config: dict[str, Any]) -> list[str]:
     eligible = [
         f"Samples were eligible if “{column}” was {' or '.join(f'“{one}”' for one in labels)}."
-        for column, labels in config["where"].items()
+        for column, labels in config.get("where", {}).items()
     ]
     if not (n_left_out := len(cohort.left_out)):
         return ["No sample was excluded.", *eligible]
@@ -78,7 +78,7 @@ def _outcome(cohort: CohortSummary, outcome: dict[str, Any]) -> list[str]:
         return [f"The outcome, “{outcome['column']}”{unit and f' in{unit}'}, was continuous."]
     if cohort.outcome == "survival":
         sentences = [
-            f"The outcome was the time to an event (“{outcome['event']}”), with "
+            "The outcome was the time to an event, with "
             f"{counted(cohort.classes['event'], 'event')} and "
             f"{counted(cohort.classes.get('censored', 0), 'censored time')}."
         ]
@@ -89,7 +89,7 @@ def _outcome(cohort: CohortSummary, outcome: dict[str, Any]) -> list[str]:
             )
         return sentences
     sizes = [f"{class_name(label)} (n = {n:,})" for label, n in cohort.classes.items()]
-    if cut := outcome["long_term"]:
+    if cut := outcome.get("long_term"):
         return [
             f"Survival was divided into {sizes[1]}, with follow-up beyond {cut['after']:g}{unit}, "
             f"and {sizes[0]}, with an event before {cut['before'] or cut['after']:g}{unit}."
@@ -101,7 +101,7 @@ def _outcome(cohort: CohortSummary, outcome: dict[str, Any]) -> list[str]:
 
 def _subjects(results: StudyResults) -> list[str]:
     cohort, sentences = results.summary.cohort, []
-    if results.provenance["config"]["pseudobulk"]:
+    if results.provenance["config"].get("pseudobulk"):
         sentences.append("Each sample summed the cells of one subject and outcome (pseudobulk).")
     if cohort.n_subjects in (None, cohort.n_samples):
         return sentences

@@ -37,7 +37,7 @@ def preprocessing(results: StudyResults) -> list[str]:
         *_size_factor(cohort),
         *_transform(cohort),
     ]
-    if config["preprocess"].get("clip_outliers"):
+    if config.get("preprocess", {}).get("clip_outliers"):
         sentences.append(
             "Any value that lay outside its feature's central 90% range by more than three times "
             "that range was winsorised."
@@ -52,12 +52,13 @@ def preprocessing(results: StudyResults) -> list[str]:
 
 
 def _reading(config: dict[str, Any]) -> list[str]:
-    rank = next((one["rank"] for one in config["matrix"] if one.get("rank")), None)
-    pattern, merge = config["feature_pattern"], _MERGES.get(config["duplicates"])
+    rank = next((one["rank"] for one in config.get("matrix", ()) if one.get("rank")), None)
+    pattern, merge = config.get("feature_pattern"), _MERGES.get(config.get("duplicates", ""))
+    ignored = config.get("ignore", ())
     sentences = {
         f"Taxa were analysed at the rank of {rank}.": rank,
         f"Only features whose names matched “{pattern}” were read.": pattern,
-        f"We removed {quoted(config['ignore'])} from the matrix beforehand.": config["ignore"],
+        f"We removed {quoted(ignored)} from the matrix beforehand.": ignored,
         f"Features of the same name were {merge}.": merge,
     }
     return [text for text, applies in sentences.items() if applies]
