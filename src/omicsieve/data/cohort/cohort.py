@@ -17,6 +17,7 @@ class Platform:
 
     scale: Scale | None = None
     pooled: np.ndarray | None = None
+    file_names: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,8 @@ class Layer:
     """The values of pooled QC samples, which are not among the cohort's samples."""
     platforms: dict[str, Platform] = field(default_factory=dict)
     """By source. Each keeps its own scale in `values`, and has NaN for the features it lacks."""
+    file_names: dict[str, str] = field(default_factory=dict)
+    """What the file calls each feature that was renamed to match other cohorts, such as a probe."""
 
     def take(self, columns: np.ndarray) -> Self:
         """Keep some features of one cohort's layer."""
@@ -98,6 +101,7 @@ class Cohort:
         layer = own.layer
         platform = layer.platforms.get(name, layer)
         alone = replace(layer, scale=platform.scale, pooled=platform.pooled, platforms={})
+        alone = replace(alone, file_names=platform.file_names)
         if isinstance(layer.values, np.ndarray):
             alone = alone.take(np.flatnonzero(~np.isnan(layer.values).all(axis=0)))
         covariates = own.covariates.dropna(axis=1, how="all")

@@ -46,8 +46,8 @@ def write_cohort(cohort: Cohort, path: Path) -> None:
 
 
 def _layer_text(layer: Layer) -> dict[str, Any]:
-    scales = {name: platform.scale for name, platform in layer.platforms.items()}
-    return vars(layer) | {"values": None, "pooled": None, "platforms": scales}
+    platforms = {name: vars(own) | {"pooled": None} for name, own in layer.platforms.items()}
+    return vars(layer) | {"values": None, "pooled": None, "platforms": platforms}
 
 
 def read_cohort(path: Path) -> Cohort:
@@ -80,8 +80,8 @@ def _layer(fields: dict[str, Any], stored: Mapping[str, Any], number: int, n_row
     features, symbols = (np.array(fields[key], dtype=str) for key in ("features", "symbols"))
     pooled = stored.get(f"pooled{number}")
     platforms = {
-        name: Platform(scale, stored.get(f"pooled{number}_{at}"))
-        for at, (name, scale) in enumerate(fields["platforms"].items())
+        name: Platform(own["scale"], stored.get(f"pooled{number}_{at}"), own["file_names"])
+        for at, (name, own) in enumerate(fields["platforms"].items())
     }
     return Layer(features, values, symbols, fields["scale"], fields["name"], pooled, platforms)
 

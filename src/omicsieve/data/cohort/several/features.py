@@ -193,6 +193,9 @@ def _plainest(key: str, names: set[str]) -> str:
 
 
 def _taken(layer: Layer, columns: np.ndarray, names: np.ndarray) -> Layer:
+    pairs = zip(names[columns].tolist(), layer.features[columns].tolist(), strict=True)
+    in_file = {name: layer.file_names.get(before, before) for name, before in pairs}
+    layer = replace(layer, file_names={name: own for name, own in in_file.items() if own != name})
     if np.array_equal(columns, np.arange(len(names))):
         return replace(layer, features=names)
     return replace(layer.take(columns), features=names[columns])

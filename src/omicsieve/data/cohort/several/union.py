@@ -98,7 +98,7 @@ def _layer(layers: Mapping[str, Layer], order: np.ndarray) -> Layer:
         if one.pooled is not None:
             pooled = np.full((len(one.pooled), len(features)), np.nan, dtype=one.pooled.dtype)
             pooled[:, places[name]] = one.pooled
-        platforms[name] = Platform(one.scale, pooled)
+        platforms[name] = Platform(one.scale, pooled, one.file_names)
     values = _values(
         [one.values for one in layers.values()], [*places.values()], len(features), order
     )
