@@ -149,10 +149,10 @@ def test_the_methods_name_what_ran_and_list_what_they_cite(empty_study):
         "120 samples",
         "10 per feature",
         "by distance correlation",
-        "size factors",
+        "size factor",
         "moderated t test (Smyth, 2004)",
         "seed 7",
-        "numpy 2.4.6",
+        "NumPy 2.4.6",
         "ab12" * 16,
     ):
         assert fact in methods

@@ -42,18 +42,19 @@ def single_features(results: StudyResults) -> list[str]:
 def _model(name: str) -> str:
     if name == "Cox":
         return f"the likelihood ratio test of a {_COX}"
+    test = name.replace("Welch ", "").replace("partly paired ", "").replace("slope", "t")
+    words = f"{'an' if test == 'F' else 'a'} {test} test{' (Smyth, 2004)' * ('moderated' in name)}"
     if "slope" in name:
-        words = "its least-squares slope on the outcome, with heteroscedasticity-consistent errors"
-    else:
-        words = f"a {name.replace('Welch ', '').replace('partly paired ', '')} test"
-        words = words.replace("a F", "an F")
+        words += " of its slope on the outcome"
     if "partly" in name:
         words += " of paired and unpaired samples together"
-    if "Welch" in name:
-        words += ", allowing unequal variances"
-    if "moderated" in name:
-        words += "; variances were shrunk towards a mean-variance trend (Smyth, 2004)"
-    return words
+    details = {
+        "heteroscedasticity-consistent errors": "slope" in name,
+        "variances shrunk towards a mean-variance trend": "moderated" in name,
+    }
+    if said := [text for text, applies in details.items() if applies]:
+        words += f", with {' and '.join(said)}"
+    return words + ", allowing each class its own variance" * ("Welch" in name)
 
 
 def _spread(results: StudyResults) -> list[str]:

@@ -47,7 +47,7 @@ def preprocessing(results: StudyResults) -> list[str]:
     return [
         *sentences,
         "For selection and prediction, each feature was standardised to mean 0 and variance 1. "
-        "None of these steps used the outcome.",
+        "These steps did not use the outcome.",
     ]
 
 
