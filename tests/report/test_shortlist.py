@@ -80,10 +80,12 @@ def test_a_direction_names_what_it_compares(tmp_path, outcome, classes, directio
 
 
 def test_features_that_share_a_name_can_be_told_apart(tmp_path):
-    write_study(tmp_path, names=["k__Bacteria|g__Blautia|s__Blautia_obeum", "a|b"])
+    write_study(
+        tmp_path, names=["k__Bacteria|g__Blautia|s__Blautia_obeum", ";".join(["sp|P07288"] * 9)]
+    )
     edit_table(tmp_path, "marginal", lambda table: table.replace({"symbol": {"GENE3": "GENE2"}}))
     twins = ["GENE2 (ENSG00000000002)", "GENE2 (ENSG00000000003)"]
-    assert list(shown(tmp_path)["Feature"][:4]) == ["Blautia obeum", "a|b", *twins]
+    assert list(shown(tmp_path)["Feature"][:4]) == ["Blautia obeum", "sp|P07288 and 8 more", *twins]
 
 
 def test_an_empty_shortlist_tells_other_signal_from_none(tmp_path):

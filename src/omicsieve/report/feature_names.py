@@ -7,6 +7,7 @@ import pandas as pd
 
 from omicsieve.data.read.lineages import last_taxon
 
+_LONGEST_GROUP = 45
 _PROBE = re.compile(r"\S+_at|ILMN_\d+|A_\d+_P\d+|cg\d{8}")
 _IDENTIFIER = re.compile(rf"{_PROBE.pattern}|ENS[A-Z]+\d{{11}}(\.\d+)?|[A-Z]?\d+")
 
@@ -16,7 +17,7 @@ def feature_labels(marginal: pd.DataFrame) -> dict[str, str]:
     names = {
         feature: name
         for feature, symbol in zip(marginal["feature"], marginal["symbol"].fillna(""), strict=True)
-        if (name := symbol or _taxon(feature))
+        if (name := symbol or _taxon(feature) or _first_of_group(feature))
     }
     counts = Counter(names.values())
     return {
@@ -28,6 +29,12 @@ def feature_labels(marginal: pd.DataFrame) -> dict[str, str]:
 def _taxon(feature: str) -> str:
     is_lineage = "__" in feature or ";" in feature or "|" in feature
     return last_taxon(feature).replace("_", " ") if is_lineage else ""
+
+
+def _first_of_group(feature: str) -> str:
+    """A protein group may list dozens of accessions."""
+    first, *others = feature.split(";")
+    return f"{first} and {len(others)} more" if others and len(feature) > _LONGEST_GROUP else ""
 
 
 def are_identifiers(labels: list[str]) -> bool:

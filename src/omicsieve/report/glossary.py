@@ -300,7 +300,7 @@ class Glossary:
         if self.is_ratio:
             meaning = "The risk is multiplied by this for each standard deviation of the feature."
             change = Term("Hazard ratio", meaning, two_decimals)
-        shrunk = "to expect in new samples, since the best features are partly lucky."
+        shrunk = "to expect in new samples, allowing for luck in these."
         noun = independent_noun(self.cohort)
         return {
             "change": change,

@@ -9,6 +9,7 @@ from omicsieve.predict.decision import highest_sensitivity
 from omicsieve.predict.evidence.intervals import summarise_splits
 from omicsieve.predict.names import COVARIATES, PANEL, WHOLE_PROFILE, WITH_COVARIATES
 from omicsieve.report.results import StudyResults
+from omicsieve.report.sample_findings import handling_of_differing
 from omicsieve.report.wording import MODELS, class_name, counted, metric_name, percent
 
 CONTROLS = ("random_panel", COVARIATES, "random", "all")
@@ -38,6 +39,10 @@ class Performance:
         return table.iloc[:0] if name == "predictions" and self.is_too_small else self._shown(table)
 
     def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
+        if "cohort" in table:
+            # Plots and measures are those of the whole study, and of its first validation cohort.
+            names, is_validation = table["cohort_name"], table["cohort"] == "validation"
+            table = table[names.isna() | (is_validation & names.isin(names[is_validation][:1]))]
         is_hidden = self.is_too_small and "cohort" in table
         return table[table["cohort"] != "held_out"] if is_hidden else table
 
@@ -106,8 +111,7 @@ class Performance:
         if not self.get(PANEL):
             return ""
         share, within = self.panel.within_clouds, self.panel.auc_within_clouds
-        splits = self.results.table("splits")
-        differing = set(splits.loc[splits["differs_in_outcome"], "handling"])
+        differing = handling_of_differing(self.results)
         if 0 < share < 1:
             there = "" if within is None else f", and there the {self.metric} is {within:.2f}"
             return (

@@ -47,9 +47,8 @@ def _comparison(found: Performance) -> str:
     controls = found.lists[found.lists["method"].isin(CONTROLS)]
     for best in controls.nlargest(1, "value").itertuples():
         if all(round(best.value, 2) > round(row.value, 2) for row in rows.values()):
-            beside.append(
-                f"the best control {best.value:.2f} ({best.list.lower()}, {MODELS[best.model]})"
-            )
+            which = "many features" if best.method == "all" else best.list.lower()
+            beside.append(f"the best control {best.value:.2f} ({which}, {MODELS[best.model]})")
     scale = "Perfect is 1 and chance 0.50."
     if found.metric == "concordance":
         scale = f"That is the share of pairs of samples that it orders rightly. {scale}"

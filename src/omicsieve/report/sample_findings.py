@@ -25,9 +25,10 @@ def is_within_clouds(results: StudyResults) -> bool:
     return "within" in set(results.table("splits")["handling"])
 
 
-def is_split_the_signal(results: StudyResults) -> bool:
+def handling_of_differing(results: StudyResults) -> set[str]:
+    """How the splits whose clouds differ in outcome were handled."""
     splits = results.table("splits")
-    return bool((splits["differs_in_outcome"] & (splits["handling"] == "within")).any())
+    return set(splits.loc[splits["differs_in_outcome"], "handling"])
 
 
 def answers(results: StudyResults) -> list[Answer]:
@@ -108,14 +109,3 @@ def _far(results: StudyResults) -> list[Answer]:
     )
     tone: Tone = "caution" if len(fragile) else "neutral"
     return [Answer("Outlying samples", verdict, details, "data", tone)]
-
-
-def methods_sentences(results: StudyResults) -> list[str]:
-    if not is_within_clouds(results):
-        return []
-    sizes = joined(f"{size:,}" for size in results.table("splits")["sizes"].iloc[0])
-    return [
-        f"Without regard to the outcome, the samples fell into separate clouds of {sizes}. Tests "
-        "adjusted for these clouds and, if they were related to the outcome, also had to pass "
-        "without that adjustment."
-    ]

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from omicsieve.report.feature_view.packing import feature_data
-from omicsieve.report.methods_text import methods_paragraphs
+from omicsieve.report.methods_text import left_to_the_author, methods_paragraphs
 from omicsieve.report.page import Attachment, Page, Section, all_plots, render, write_page
 from omicsieve.report.plots.canvas import plot_style
 from omicsieve.report.prediction import section as prediction
@@ -26,7 +26,7 @@ PLOT_NAMES = (
     *prediction.PLOT_NAMES,
     *("heat_map", "split", "samples_by_outcome", "samples_by_batch", "calibration"),
 )
-# Mail servers commonly refuse over 10 MB, and mail adds a third.
+# The page must stay small enough to mail.
 _MOST_BYTES = 7_900_000
 _FEWEST_ROWS = 100
 
@@ -84,7 +84,12 @@ def _methods(results: StudyResults) -> Section:
     paragraphs = methods_paragraphs(results)
     inputs = pd.DataFrame(results.provenance["inputs"], columns=["name", "sha256"])
     table = make_table("inputs", "Inputs", inputs.set_axis(["Input", "SHA-256"], axis=1))
-    details = [Section("inputs", "Checksums of the inputs", tables=[table])]
+    details = [
+        Section(
+            "to-add", "What only you can add to a manuscript", notes=left_to_the_author(results)
+        ),
+        Section("inputs", "Checksums of the inputs", tables=[table]),
+    ]
     return Section(
         "methods", "Methods", paragraphs, references=cited_in(paragraphs), details=details
     )

@@ -67,7 +67,7 @@ def calibration_runs(method: CalibrationSummary) -> str:
     """A marginal method is judged on shuffled outcomes only."""
     is_planted = any(each.scenario != "shuffled" for each in method.scenarios)
     runs = counted(sum(each.runs for each in method.scenarios), "run")
-    return f"{runs} with {'planted or shuffled' if is_planted else 'shuffled'} outcomes"
+    return f"{runs} with {'simulated or shuffled' if is_planted else 'shuffled'} outcomes"
 
 
 def cohort_line(cohort: CohortSummary) -> str:

@@ -88,7 +88,8 @@ def _survival(x: np.ndarray, outcome: Outcome, leading: np.ndarray) -> Arrays:
     order = np.lexsort((~outcome.events, outcome.values))
     times, events = outcome.values[order], outcome.events[order]
     is_high = np.hstack([_above_median(x[:, block]) for block in column_blocks(x)])[order]
-    grid = _round_times(times[-1])
+    # A few very long times would make the steps too coarse for all the others.
+    grid = _round_times(np.quantile(times, 0.95))
     profiles = [
         np.stack([_curves(side, times, events, grid) for side in (~part, part)], axis=1)
         for part in (is_high[:, block] for block in column_blocks(x))

@@ -46,7 +46,7 @@ def test_a_view_has_the_values_and_the_numbers_of_the_table_and_the_workbook(pag
 @pytest.mark.parametrize(
     ("study", "query", "name", "texts"),
     [
-        ("probes", "20001_at", "20001_at", {"Time (months)", "Number at risk", "60"}),
+        ("probes", "20001_at", "20001_at", {"Time (months)", "Number at risk", "High"}),
         ("taxa", LINEAGE + "Veillonella_sp59", "Veillonella sp59", {"adenoma", "healthy"}),
         ("proteins", "PROTEIN 17", "protein 17", {"age (years)"}),
         ("no_signal", "noise 33", "noise 33", {"ill", "n = 45"}),

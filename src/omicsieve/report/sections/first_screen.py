@@ -85,7 +85,7 @@ def _validation_size(needed: pd.Series, noun: str) -> str:
 
 def _why_none(results: StudyResults) -> Answer:
     question, others = "Why there is no shortlist", _other_signal(results)
-    if sample_findings.is_split_the_signal(results):
+    if "within" in sample_findings.handling_of_differing(results):
         verdict = "The outcome follows a split in the samples, and nothing differs within its sides"
         detail = (
             "If the sides are batches, they explain the differences. If they are biology, such as "

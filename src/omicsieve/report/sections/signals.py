@@ -9,7 +9,7 @@ from omicsieve.report.plots import associations, gene_sets, survival
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections import selection
 from omicsieve.report.table import Table, make_table
-from omicsieve.report.wording import ANALYSES, percent
+from omicsieve.report.wording import ANALYSES, counted, joined, percent
 
 _FEWEST_PRINTED = 10
 
@@ -45,12 +45,13 @@ def _summary(results: StudyResults) -> str:
     for name, noun in (("modules", "module"), ("enrichment", "gene_set")):
         if n_tested := results.table(name)[noun].nunique():
             n_passing = results.hits(name)[noun].nunique()
-            parts.append(f"{n_passing:,} of {n_tested:,} {noun.replace('_', ' ')}s")
-    text = "Click any feature, here or in a table, for its values and all its tests."
-    if not parts:
-        return text
+            parts.append(f"{n_passing or 'none'} of {counted(n_tested, noun.replace('_', ' '))}")
     level = percent(results.summary.fdr)
-    return f"Passing at a false discovery rate of {level}: {' and '.join(parts)}. {text}"
+    texts = [f"Passing at a false discovery rate of {level}: {joined(parts)}."] * bool(parts)
+    if len(others := results.other_hits) and len(results.table("shortlist")):
+        names = joined(map(results.label, others["feature"]), 5)
+        texts.append(f"Beside the shortlist, the method “{results.main.method}” selects {names}.")
+    return " ".join([*texts, "Click a feature in any plot or table for its values and tests."])
 
 
 def _modules(results: StudyResults, table: pd.DataFrame, name: str, title: str) -> Table:

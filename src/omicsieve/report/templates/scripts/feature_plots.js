@@ -1,5 +1,6 @@
 // One feature's values. `own` has its `profile`, and its single `values` if those were kept.
-const dot = (cx, cy, fill) => shape("circle", { cx, cy, r: 2.3, fill, "fill-opacity": 0.5 });
+const dot = (cx, cy, fill, count) =>
+  shape("circle", { cx, cy, r: count < 60 ? 3.6 : 2.3, fill, "fill-opacity": 0.55 });
 
 function boxPlot(shared, own) {
   const { groups, colours } = shared;
@@ -7,19 +8,19 @@ function boxPlot(shared, own) {
   const room = (FRAME.right - FRAME.left) / groups.length;
   const isSlanted = groups.some((group) => 7 * group.length > room) || room < 56;
   const across = { range: [-0.5, groups.length - 0.5], ticks: [], title: "" };
-  const { svg, x, y } = newAxes(own.name, across, { range, title: shared.unit }, isSlanted ? 370 : 290);
+  const { svg, x, y } = newAxes(own.name, across, { range, title: shared.unit }, isSlanted ? 425 : 290);
   const half = Math.min(36, 0.35 * room);
   own.values?.forEach((value, row) => {
     const group = shared.outcomes[row];
     // Steps of the golden ratio spread the dots evenly, and alike at every visit.
     const jitter = 1.7 * half * (((row * 0.618034) % 1) - 0.5);
-    if (!Number.isNaN(value)) svg.append(dot(x(group) + jitter, y(value), colours[group % colours.length]));
+    if (!Number.isNaN(value)) svg.append(dot(x(group) + jitter, y(value), colours[group % colours.length], own.values.length));
   });
   groups.forEach((group, place) => {
     const [middle, below] = [x(place), FRAME.bottom + 18];
     const size = `n = ${counted(shared.sizes[place])}`;
-    const slant = { "text-anchor": "end", transform: `rotate(-55 ${middle} ${below - 6})` };
-    if (isSlanted) svg.append(label(middle, below - 2, `${shortened(group, 14)}, ${size}`, slant));
+    const slant = { "text-anchor": "end", transform: `rotate(-65 ${middle} ${below - 6})` };
+    if (isSlanted) svg.append(label(middle, below - 2, `${shortened(group, 20)}, ${size}`, slant));
     else svg.append(label(middle, below, group), label(middle, below + 16, size));
     if (own.profile[place].some(Number.isNaN)) return;
     const [lowest, low, median, high, highest] = own.profile[place].map(y);
@@ -38,24 +39,24 @@ function scatterPlot(shared, own) {
   const across = { range: paddedRange(shared.outcomes), title: shared.outcomeTitle };
   const { svg, x, y } = newAxes(own.name, across, { range: paddedRange(own.values), title: shared.unit }, 290);
   own.values.forEach((value, row) => {
-    if (!Number.isNaN(value)) svg.append(dot(x(shared.outcomes[row]), y(value), shared.colours[0]));
+    if (!Number.isNaN(value)) svg.append(dot(x(shared.outcomes[row]), y(value), shared.colours[0], own.values.length));
   });
   return [svg, ""];
 }
 
 // The samples come in order of time, with events first among ties.
-function kaplanMeier(shared, isMember) {
+function kaplanMeier(shared, isMember, end) {
   let [atRisk, survival] = [isMember.filter(Boolean).length, 1];
   return shared.outcomes.flatMap((time, row) => {
     if (!isMember[row]) return [];
-    survival *= 1 - shared.events[row] / atRisk--;
-    return [[time, survival]];
+    if (time <= end) survival *= 1 - shared.events[row] / atRisk--;
+    return [[Math.min(time, end), survival]];
   });
 }
 
 function survivalPlot(shared, own) {
   const { grid, colours } = shared;
-  const end = shared.outcomes.at(-1) || 1;
+  const end = Math.min(shared.outcomes.at(-1), grid.at(-1) + (grid[1] ?? 1)) || 1;
   const ticks = grid.filter((_, step) => grid.length < 8 || step % 2 === 0);
   const across = { range: [-0.04 * end, end], ticks, title: shared.outcomeTitle };
   const up = { range: [0, 1], title: "Free of the event", text: (share) => `${Math.round(100 * share)}%` };
@@ -64,7 +65,7 @@ function survivalPlot(shared, own) {
   ["Low", "High"].forEach((name, side) => {
     const [survival, atRisk] = own.profile[side];
     const steps = own.values
-      ? kaplanMeier(shared, own.values.map((value) => value === side))
+      ? kaplanMeier(shared, own.values.map((value) => value === side), end)
       : grid.map((time, step) => [time, survival[step] / 100]).filter((_, step) => atRisk[step]);
     const path = steps.map(([time, share]) => (own.values ? `H${x(time)}V${y(share)}` : `L${x(time)} ${y(share)}`));
     const look = { "stroke-width": 2, "stroke-dasharray": side ? "none" : "5 3" };
@@ -77,7 +78,8 @@ function survivalPlot(shared, own) {
     );
   });
   const coarse = own.values ? "" : ` They are read at ${grid.length} times.`;
-  return [svg, `Kaplan-Meier curves below and above the feature's median.${coarse}`];
+  const cut = end < shared.outcomes.at(-1) ? " The axis ends where 5% of the samples or fewer remain." : "";
+  return [svg, `Kaplan-Meier curves below and above the feature's median.${coarse}${cut}`];
 }
 
 // Values travel as whole steps across each feature's range, and gaps as -1.
