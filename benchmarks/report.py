@@ -1,24 +1,34 @@
-"""Size and build time of the report of a 20,000-feature study: python -m benchmarks.report"""
+"""Size and build time of the report of a 500 × 20,000 study: python -m benchmarks.report"""
 
+import re
 import tempfile
 import time
 from pathlib import Path
 
-from omicsieve.report.study import write_study_report
-from tests.report.studies import edit_table, write_study
+import numpy as np
+import pandas as pd
+
+import omicsieve
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as name:
-        folder = write_study(Path(name), "survival", n_features=20_000)
-        # The worst case: every feature and group has a positive score, so no row is skipped.
-        for table in ("selection", "groups"):
-            edit_table(folder, table, lambda rows: rows.assign(score=rows["score"].abs() + 1e-4))
-        start = time.process_time()
-        write_study_report(folder)
-        seconds = time.process_time() - start
-        megabytes = (folder / "report.html").stat().st_size / 1e6
-    print(f"page {megabytes:.1f} MB; page, figures and workbook in {seconds:.1f} CPU s")
+def main(n_samples: int = 500, n_features: int = 20_000) -> None:
+    rng = np.random.default_rng(0)
+    level = rng.normal(size=n_samples)
+    logs = rng.normal(size=(n_samples, n_features)) + rng.normal(5, 1.5, n_features)
+    logs[:, :1000] += np.outer(level, rng.normal(0, 0.4, 1000))
+    names = [f"ENSG{number:011}" for number in rng.permutation(300_000 + n_features)[:n_features]]
+    counts = pd.DataFrame(rng.poisson(np.exp(logs)), columns=names)
+    times = pd.DataFrame({"time": rng.exponential(np.exp(-level)), "event": level > -0.5})
+    for outcome, y in (("binary", level > 0), ("survival", times)):
+        result = omicsieve.analyse(
+            counts, y, outcome=outcome, methods=[], groups=False, repetitions=2
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            start = time.process_time()
+            result.write(folder)
+            seconds, page = time.process_time() - start, Path(folder, "report.html").read_bytes()
+        [button] = re.findall(rb">(Excel workbook[^<]*)<", page)
+        print(f"{outcome}: {len(page) / 1e6:.1f} MB, {seconds:.0f} CPU s, {button.decode()}")
 
 
 if __name__ == "__main__":
