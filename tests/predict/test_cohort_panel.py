@@ -7,11 +7,17 @@ from scipy.special import logit
 
 import omicsieve
 from omicsieve.app.cli import main
+from omicsieve.data.cohort.several.load import load_study_cohort
+from omicsieve.data.cohort.store import read_cohort, write_cohort
 from omicsieve.predict.freezing import fit_prepared, freeze
 from omicsieve.predict.held_out import score_panels
 from omicsieve.predict.settings import Prediction
-from tests.predict.several import OUTCOMES, analysed, site
+from omicsieve.select.pooled import Cohorts
+from omicsieve.study.prediction.assembly import predicted
+from omicsieve.study.settings import Study
+from tests.predict.several import OUTCOMES, analysed, as_validation, site
 from tests.predict.test_held_out_cohorts import pooled
+from tests.predict.test_studies import LITTLE
 
 
 @pytest.fixture(scope="module")
@@ -113,3 +119,39 @@ def test_the_command_finds_features_under_other_names(study, way, turned, tmp_pa
     expected = study.panel.predict(X, **way)["score"]
     np.testing.assert_allclose(pd.read_csv(output)["score"], expected, atol=1e-6)
     np.testing.assert_allclose(study.panel.predict(renamed, **way)["score"], expected)
+
+
+def test_a_gene_keeps_the_probe_that_it_had_in_training(tmp_path):
+    (X, sheet), output = site("a"), tmp_path / "scores.csv"
+    noise = pd.DataFrame(np.random.default_rng(0).normal(-0.5, 1, X.shape), X.index, X.columns)
+    probes = X.add_suffix("_at").join((X.mean() + noise).add_suffix("_x_at")).add_prefix("p")
+    genes = pd.Series([*X.columns] * 2, probes.columns, name="symbol").rename_axis("probe")
+    genes.to_csv(tmp_path / "probes.csv")
+    cohorts = {
+        "array": as_validation(tmp_path, "array", probes, sheet),
+        "other": as_validation(tmp_path, "other", *site("d")),
+    }
+    cohorts["array"]["genes"] = {"hgnc": False, "annotation": tmp_path / "probes.csv"}
+    for one in cohorts.values():
+        del one["name"]
+    study = Study.model_validate(
+        LITTLE | {"cohorts": cohorts, "outcome": OUTCOMES["binary"], "repetitions": 0}
+    )
+    write_cohort(load_study_cohort(study), tmp_path / "cohort.npz")
+    prepared = Cohorts(read_cohort(tmp_path / "cohort.npz"), study.fit_settings(1)).whole()
+    panel = predicted(study, prepared, {}, *[pd.DataFrame()] * 3).panel
+    panel.save(tmp_path / "panel.json")
+
+    def scores(table, *options):
+        table.to_csv(tmp_path / "new.csv")
+        main(["predict", str(tmp_path), str(tmp_path / "new.csv"), "-o", str(output), *options])
+        return pd.read_csv(output)["score"]
+
+    expected = panel.predict(X[:1], cohort="array")["score"]
+    assert (probes.iloc[0, 120:].to_numpy() > X.iloc[0]).loc[panel.names].any()
+    np.testing.assert_allclose(panel.predict(probes[:1], cohort="array")["score"], expected)
+    np.testing.assert_allclose(scores(probes[:1].T, "--cohort", "array"), expected)
+    expected = panel.predict(X, restandardise=True)["score"]
+    np.testing.assert_allclose(scores(probes, "--restandardise"), expected)
+    unknown = genes.to_frame().join(probes.T).rename(index="new_{}".format)
+    np.testing.assert_allclose(scores(unknown, "--restandardise"), expected)

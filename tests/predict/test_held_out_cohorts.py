@@ -11,6 +11,7 @@ from omicsieve.core.outcome import Outcome
 from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence.judge import Judge
 from omicsieve.predict.evidence.scored import Scored
+from omicsieve.predict.freezing import fit_prepared
 from omicsieve.predict.held_out import score_panels
 from omicsieve.predict.settings import Prediction
 from omicsieve.select.pooled import Cohorts
@@ -132,3 +133,49 @@ def test_the_pooled_risk_groups_give_no_credit_for_the_cohort():
     assert len(at_one) == 3
     np.testing.assert_allclose(at_one["y"], np.mean(times > 1), atol=0.05)
     assert (at_one["ci_low"] < at_one["y"]).all() and (at_one["y"] < at_one["ci_high"]).all()
+
+
+def test_a_cohort_may_lack_a_class(only_linear_controls):
+    X, sheet = site("a")
+    kept = sheet["grade"] != "top"
+    result = analysed([(X[kept], sheet[kept]), site("b")], "multiclass")
+    assert result.performance[["value", "ci_low", "ci_high"]].notna().all(axis=None)
+    assert "top" not in set(result.panel.predict(X, cohort="a")["predicted"])
+    assert "top" in set(result.panel.predict(X, restandardise=True)["predicted"])
+
+
+def test_repeated_samples_of_a_subject_do_not_narrow_an_interval(only_linear_controls):
+    def twice(X, sheet):
+        again = X + np.random.default_rng(0).normal(0, 0.01, X.shape)
+        sheet = sheet.assign(person=sheet.index)
+        pairs = ((X, again), (sheet, sheet))
+        return [pd.concat([one, other.rename(index="{}+".format)]) for one, other in pairs]
+
+    sites = [site(name) for name in "acd"]
+    results = (analysed(sites), analysed([twice(*one) for one in sites], subject="person"))
+    once, doubled = (
+        own.performance.query("method == 'all' and metric == 'auc'") for own in results
+    )
+    widths = [(own["ci_high"] - own["ci_low"]).to_numpy()[1:] for own in (once, doubled)]
+    np.testing.assert_allclose(*widths, rtol=0.15)
+
+
+def test_a_score_does_not_follow_the_clouds_within_a_training_cohort():
+    gaps = []
+    for seed in range(6):
+        (X, sheet), rng = site("a", seed, n=200), np.random.default_rng(seed)
+        batch, shift = np.arange(200) % 2, np.append([1.5, -1.5], rng.normal(0, 1.5, 118))
+        X += np.outer(batch, shift)
+        prepared = pooled([(X, sheet), site("c", seed)]).whole()
+        assert prepared.strata.max() == 2
+        scores = fit_prepared(prepared, [10])[10].outputs(prepared.x)[:200, 0]
+        gaps.append(roc_auc_score(batch, scores) - 0.5)
+    assert np.mean(gaps) == pytest.approx(0, abs=0.08)
+
+
+@pytest.mark.slow
+def test_a_methods_list_is_scored_on_each_held_out_cohort():
+    result = analysed([site(name) for name in "abc"], methods=["lasso"], panel_size="all")
+    aucs = result.performance.query("method == 'lasso' and metric == 'auc'")
+    assert len(aucs) == 3 * 4 and aucs["value"].min() > 0.6
+    assert result.evaluation["held_out_cohort"].notna().all()

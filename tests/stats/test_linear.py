@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge
 from sklearn.metrics import log_loss
 
 from benchmarks.outcomes import binary, factor_matrix, plant
+from omicsieve.core.outcome import Outcome
 from omicsieve.stats.linear import fit_linear
 
 
@@ -83,3 +85,27 @@ def test_no_information_gives_the_base_rate(p):
 def test_the_model_loads_without_torch_or_numba():
     code = "import sys, omicsieve.stats.linear; assert not {'torch', 'numba'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("kind", ["binary", "survival"])
+def test_cohorts_share_the_slope_but_not_the_intercept_or_the_baseline(kind):
+    rng, cohorts = np.random.default_rng(0), np.arange(8000) % 2
+    x = rng.standard_normal((8000, 2)) + np.outer(cohorts, [0, 3])
+    risks = x[:, 0] + 4 * cohorts - 2
+    outcome = binary(rng.logistic(size=8000) < risks)
+    if kind == "survival":
+        outcome = Outcome("survival", rng.exponential(np.exp(-risks)), np.ones(8000, dtype=bool))
+    model = fit_linear(x, replace(outcome, cohorts=cohorts))
+    np.testing.assert_allclose(model.coefficients[:, 0], [1, 0], atol=0.08)
+    assert fit_linear(x, outcome).coefficients[1, 0] > 0.3
+    if kind == "binary":
+        assert model.predict(x).mean() == pytest.approx(outcome.values.mean(), abs=1e-3)
+
+
+def test_a_class_that_one_cohort_lacks_is_still_predicted_in_new_ones():
+    rng, cohorts = np.random.default_rng(0), np.arange(600) % 2
+    y = rng.integers(2 + cohorts)
+    outcome = Outcome("multiclass", y, labels=tuple("abc"), cohorts=cohorts)
+    x = 2 * np.eye(3)[y] + rng.standard_normal((600, 3))
+    shares = fit_linear(x, outcome).predict(x).mean(axis=0)
+    np.testing.assert_allclose(shares, np.bincount(y) / 600, atol=0.01)

@@ -171,8 +171,11 @@ class FrozenPanel(BaseModel):
     def named(self, samples: pd.DataFrame) -> pd.DataFrame:
         """Return the table under the study's feature names, as far as they can be found."""
         samples = _with_text_names(samples)
+        if self.naming is None:
+            return samples
+        samples = samples.set_axis(self.naming.as_in_training(samples.columns), axis=1)
         is_turned = samples.index.isin(self.names).any() and self._is_absent(samples).all()
-        if self.naming is None or is_turned or pd.Index(self.needed).isin(samples.columns).all():
+        if is_turned or pd.Index(self.needed).isin(samples.columns).all():
             return samples
         return self.naming.renamed(_as_numbers(samples, self.known_features), self.known_features)
 

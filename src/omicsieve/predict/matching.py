@@ -1,6 +1,6 @@
 """Finding a study's features in the matrix of another cohort, or of new samples."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -57,16 +57,27 @@ class Naming(BaseModel):
     symbols: dict[str, str] = {}
     """Of the features that have one."""
     genes: GeneNames = GeneNames()
+    platforms: list[dict[str, str]] = []
+    """The feature that each name in a training cohort's file became, where the two differ."""
 
     @classmethod
     def of(cls, layer: Layer, genes: GeneNames) -> Self:
         """Paths are left out, since a panel travels without the study's files."""
+        renamings = (one.file_names for one in layer.platforms.values() or [layer])
         pairs = zip(layer.features.tolist(), layer.symbols.tolist(), strict=True)
         hgnc = False if genes.hgnc is False else None
         return cls(
             symbols={feature: symbol for feature, symbol in pairs if symbol not in ("", feature)},
             genes=GeneNames(species=genes.species, entrez=genes.entrez, hgnc=hgnc),
+            platforms=[{own: name for name, own in one.items()} for one in renamings if one],
         )
+
+    def as_in_training(self, names: Iterable[str]) -> list[str]:
+        """Rename as the likest training file was. So a gene keeps its probe, even in one sample."""
+        names = list(names)
+        given = set(names)
+        best = max(self.platforms, key=lambda one: len(given.intersection(one)), default={})
+        return [name if best.get(name, name) in given else best[name] for name in names]
 
     def found(self, names: Collection[str], features: Sequence[str]) -> set[str]:
         """Return the names that stand for one of the features."""

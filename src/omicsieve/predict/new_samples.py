@@ -47,14 +47,18 @@ def read_new_samples(
     **part: str | Path | None,
 ) -> pd.DataFrame:
     """Return samples by all the file's features. `part` may name an object, a sheet and so on."""
-    known = set(map(str, features))
+    own = set(map(str, features))
+    known = own.union(*naming.platforms) if naming else own
     parts = []
     for position, one in enumerate(reading.read(path, [], **part)):
+        rule = reading.duplicates
         if isinstance(one, Table):
             one = _without(one, ignore)
             if naming is not None:
-                known |= _other_names(one, known, naming)
+                known = known | _other_names(one, known, own, naming)
             if (column := None if sample_column else _feature_column(one, known)) is not None:
+                if naming and column:  # Genes beside their probes, as in a validation cohort.
+                    rule = rule or "highest"
                 one = _samples_in_columns(one, column, known)
             else:
                 column = _sample_column(one, known, sample_column)
@@ -63,8 +67,12 @@ def read_new_samples(
                     again = reading.read(path, [one.header[column]], **part)[position]
                     one = _without(again, ignore) if isinstance(again, Table) else one
                 one = _samples_in_rows(one, column, known)
-        parts.append(_with_distinct_features(one, known, reading.duplicates))
-    matrix = _with_undetected(as_one_matrix(parts, [one.name for one in parts]), known)
+        parts.append(_with_distinct_features(one, known, rule))
+    matrix = as_one_matrix(parts, [one.name for one in parts])
+    if naming is not None:
+        names = naming.as_in_training(matrix.features)
+        matrix = replace(matrix, features=np.array(names, dtype=object))
+    matrix = _with_undetected(matrix, own)
     kept = ~pd.Index(matrix.samples).isin(ignore)
     refuse_faults(matrix, kept)
     _refuse_bad_names(matrix.name, matrix.samples[kept])
@@ -76,7 +84,7 @@ def read_new_samples(
     return frame.drop(index=list(ignore), columns=list(ignore), errors="ignore")
 
 
-def _other_names(table: Table, known: set[str], naming: Naming) -> set[str]:
+def _other_names(table: Table, known: set[str], features: set[str], naming: Naming) -> set[str]:
     """Find the features in the header or the first column, if neither names them as the study."""
     sides = (table.header, table.column_text(0))
     leading = (table.column_text(at) for at in range(min(len(table.header), _LEADING_COLUMNS)))
@@ -85,10 +93,10 @@ def _other_names(table: Table, known: set[str], naming: Naming) -> set[str]:
     # The other side names samples, which may pass for a few Entrez identifiers.
     longer, shorter = sorted(sides, key=len, reverse=True)
     try:
-        return naming.found(longer, sorted(known))
+        return naming.found(longer, sorted(features))
     except InputError:
         with suppress(InputError):
-            return naming.found(shorter, sorted(known))
+            return naming.found(shorter, sorted(features))
         raise
 
 

@@ -81,6 +81,7 @@ def admit(panel: FrozenPanel, cohort: Cohort) -> tuple[Admitted | None, list[str
         samples, cohort = samples.iloc[kept], cohort.take(kept)
     if fault:
         if len(samples) < FEWEST_FOR_A_COHORT:
-            return None, [*notes, f"The panel was not validated, because {fault}"]
+            remedy = f"Standardising it on its own needs {FEWEST_FOR_A_COHORT} samples."
+            return None, [*notes, f"The panel was not validated, because {fault} {remedy}"]
         notes.append(f"The validation cohort was standardised on its own, because {fault}")
     return Admitted(cohort, samples, fault is not None), notes

@@ -109,7 +109,8 @@ def fit_linear(x: np.ndarray, outcome: Outcome) -> LinearModel:
         penalty = max(penalty * variance, SMALLEST_PENALTY)
         weights, intercepts = _maximise_likelihood(left * singular, outcome, penalty, variance)
     coefficients = centred.T @ (left @ (weights / singular[:, None]))
-    return LinearModel(outcome.type, coefficients, intercepts - centre @ coefficients, penalty)
+    intercepts = common_intercepts(x @ coefficients, intercepts - centre @ coefficients, outcome)
+    return LinearModel(outcome.type, coefficients, intercepts, penalty)
 
 
 def _principal_components(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -154,7 +155,7 @@ def _maximise_likelihood(
 
     solution = minimize(objective, np.zeros(len(scale) * len(offset)), jac=True, method="L-BFGS-B")
     weights = solution.x.reshape(len(scale), -1) * scale[:, None]
-    return weights[1:], common_intercepts(components @ weights[1:], weights[0] + offset, outcome)
+    return weights[1:], weights[0] + offset
 
 
 def common_intercepts(outputs: np.ndarray, fitted: np.ndarray, outcome: Outcome) -> np.ndarray:

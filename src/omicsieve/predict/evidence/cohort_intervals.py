@@ -10,8 +10,7 @@ from omicsieve.predict.names import GAIN, PANEL
 
 _OF_PAIRS = ("auc", "concordance", "time_auc")
 # Two or three cohorts may agree by chance, and cannot show how far cohorts differ. So a usual
-# spread between cohorts counts as much as this many more of them.
-_PRIOR_COHORTS = 2
+# spread between cohorts counts as much as one more of them.
 # Standard deviations between cohorts. Those of shares are in log odds.
 _PAIR_SPREAD, _SHARE_SPREAD, _SLOPE_SPREAD, _GAIN_SPREAD = 0.3, 0.6, 0.3, 0.02
 _ERROR_SPREAD = 0.2
@@ -47,13 +46,12 @@ def across_cohorts(each: pd.DataFrame) -> pd.DataFrame:
     )
     n_cohorts, centres = table.pop("n_cohorts"), table.pop("centre")
     between, within = table.pop("between").fillna(0), table.pop("within").fillna(0)
-    freedom = _PRIOR_COHORTS + n_cohorts - 1
     usual = within + _usual_spreads(table, centres) ** 2
-    spread = np.maximum((_PRIOR_COHORTS * usual + (n_cohorts - 1) * between) / freedom, within)
+    spread = np.maximum((usual + (n_cohorts - 1) * between) / n_cohorts, within)
     # Each cohort also trains the models of the others. That luck is shared, so no spread shows it.
     variances = (spread + (luck(own_aucs(table)) - 1) * within) / n_cohorts
     trials = centres * (1 - centres) / variances
-    return with_bounds(table, np.sqrt(variances), trials, stdtrit(freedom, 0.975))
+    return with_bounds(table, np.sqrt(variances), trials, stdtrit(n_cohorts, 0.975))
 
 
 def _usual_spreads(table: pd.DataFrame, centres: pd.Series) -> pd.Series:

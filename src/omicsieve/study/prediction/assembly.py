@@ -48,7 +48,7 @@ def predicted(
     validation_cohorts: dict[str, Cohort],
     evaluation: pd.DataFrame,
     held_out: pd.DataFrame,
-    shortlist: pd.DataFrame | None = None,
+    shortlist: pd.DataFrame,
 ) -> Predicted:
     """`held_out` has the panels' score of each sample in each repetition."""
     validation, notes = independent_cohorts(validation_cohorts)
@@ -76,7 +76,6 @@ def predicted(
         each.append(own)
         notes += [f'In "{name}": {note}' if len(validated) > 1 else note for note in own_notes]
     theirs = together(each)
-    shortlist = pd.DataFrame() if shortlist is None else shortlist
     replicated, untested = shortlist_validation(prepared, validation, shortlist, study.fdr)
     if late := sorted(set(stated.times) - set(panel.decision.times)):
         listed = ", ".join(f"{time:g}" for time in late)
@@ -118,10 +117,15 @@ def predicted(
 
 def _set_reading(panel: FrozenPanel, study: Study, prepared: Prepared) -> None:
     """Tell a panel how to read new samples. Several cohorts need not name their features alike."""
-    for one in (panel, *panel.cohorts.values()):
-        one.reading = Reading.of(study)
-        if panel.cohorts:
-            one.naming = Naming.of(prepared.train.layer, study.genes)
+    panel.reading = Reading.of(study)
+    if panel.cohorts:
+        panel.naming = Naming.of(prepared.dataset.cohort.layer, study.genes)
+        for one in prepared.members:
+            own = panel.cohorts[one.name]
+            own.reading, own.naming = (
+                panel.reading,
+                Naming.of(one.prepared.train.layer, study.genes),
+            )
 
 
 def _validated(
