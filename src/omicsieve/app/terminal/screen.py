@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from textwrap import fill
 from typing import NamedTuple, TextIO
 
 from rich.console import Console, RenderableType
@@ -50,10 +51,11 @@ class Screen:
         return self._console.width if self.can_draw else _PIPE_WIDTH
 
     def say(self, lines: Iterable[str]) -> None:
-        for line in lines:
+        for line in map(printable, lines):
             # A path that only the terminal folds can be copied whole.
-            is_whole = "/" in line or not self.can_draw
-            self._console.print(Text(printable(line)), soft_wrap=is_whole)
+            if self.can_draw and "/" not in line:
+                line = fill(line, self.width, subsequent_indent="    ", break_on_hyphens=False)
+            self._console.print(Text(line), soft_wrap=True)
 
     def show_bar(self, status: Callable[[], Status]) -> None:
         self._bar = Live(
