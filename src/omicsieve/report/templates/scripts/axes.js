@@ -19,7 +19,9 @@ function paddedRange(values) {
 
 function roundTicks([low, high]) {
   const least = (high - low) / 7;
-  const step = [1, 2, 5, 10].map((k) => k * 10 ** Math.floor(Math.log10(least))).find((k) => k >= least);
+  const step = [1, 2, 5, 10]
+    .map((k) => k * 10 ** Math.floor(Math.log10(least)))
+    .find((k) => k >= least);
   const first = Math.ceil(low / step);
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, n) => (first + n) * step);
 }
@@ -27,11 +29,19 @@ function roundTicks([low, high]) {
 // Each axis has a `range` and a `title`, and may have its own `ticks` and their `text`.
 function newAxes(name, across, up, height) {
   const { left, right, top, bottom, width } = FRAME;
-  const scale = ([low, high], from, to) => (value) => from + ((value - low) / (high - low)) * (to - from);
+  const scale =
+    ([low, high], from, to) =>
+    (value) =>
+      from + ((value - low) / (high - low)) * (to - from);
   const [x, y] = [scale(across.range, left, right), scale(up.range, bottom, top)];
   const svg = shape(
     "svg",
-    { viewBox: `0 0 ${width} ${height}`, "font-family": "Arial, sans-serif", "font-size": 12, role: "img" },
+    {
+      viewBox: `0 0 ${width} ${height}`,
+      "font-family": "Arial, sans-serif",
+      "font-size": 12,
+      role: "img",
+    },
     shape("title", {}, name),
     label(left, 15, shortened(name, 48), { "text-anchor": "start", "font-weight": "bold" }),
     stroke(`M${left} ${top}V${bottom}H${right}`, GREY),
@@ -39,12 +49,16 @@ function newAxes(name, across, up, height) {
     label(-(top + bottom) / 2, 18, up.title, { transform: "rotate(-90)" }),
   );
   for (const tick of across.ticks ?? roundTicks(across.range)) {
-    svg.append(stroke(`M${x(tick)} ${bottom}v4`, GREY), label(x(tick), bottom + 18, tickText(tick)));
+    svg.append(
+      stroke(`M${x(tick)} ${bottom}v4`, GREY),
+      label(x(tick), bottom + 18, tickText(tick)),
+    );
   }
   for (const tick of roundTicks(up.range)) {
-    const text = label(left - 7, y(tick) + 4, (up.text ?? tickText)(tick), { "text-anchor": "end" });
+    const text = label(left - 7, y(tick) + 4, (up.text ?? tickText)(tick), {
+      "text-anchor": "end",
+    });
     svg.append(stroke(`M${left} ${y(tick)}h-4`, GREY), text);
   }
   return { svg, x, y };
 }
-

@@ -27,7 +27,9 @@ function activateListing(data, box) {
 // A plot's points are too many to be links, so a click goes to the nearest.
 function activatePoints(data, svg, points) {
   function nearest(event) {
-    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(
+      svg.getScreenCTM().inverse(),
+    );
     const distance = ([x, y]) => Math.hypot(x - at.x, y - at.y);
     const best = points.reduce((a, b) => (distance(b) < distance(a) ? b : a));
     return distance(best) < 8 && !event.target.closest("a") ? featurePair(data, best[2]) : null;

@@ -22,10 +22,14 @@ function featureLinks(pairs, nShown = 5) {
       feature ? element("a", { href: featureAddress(feature), title: feature }, label) : label,
     ]);
   if (pairs.length <= nShown + 2) return joined(pairs);
-  const rest = element("details", {}, element("summary", {}, "More"), ...joined(pairs.slice(nShown)));
+  const rest = element(
+    "details",
+    {},
+    element("summary", {}, "More"),
+    ...joined(pairs.slice(nShown)),
+  );
   return [...joined(pairs.slice(0, nShown)), rest];
 }
 
 const embeddedBytes = (id) =>
   Uint8Array.from(atob(document.getElementById(id).textContent), (letter) => letter.charCodeAt(0));
-

@@ -3,7 +3,9 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("a[download]");
   if (!link) return;
   const drawing = link.closest("figure")?.querySelector("svg");
-  const content = drawing ? new XMLSerializer().serializeToString(drawing) : embeddedBytes("workbook-data");
+  const content = drawing
+    ? new XMLSerializer().serializeToString(drawing)
+    : embeddedBytes("workbook-data");
   link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
 });
 
@@ -27,6 +29,7 @@ for (const button of document.querySelectorAll(".copy")) {
 addEventListener("beforeprint", () => {
   const closed = document.querySelectorAll("details.more:not([open]), .answer details:not([open])");
   closed.forEach((part) => (part.open = true));
-  addEventListener("afterprint", () => closed.forEach((part) => (part.open = false)), { once: true });
+  addEventListener("afterprint", () => closed.forEach((part) => (part.open = false)), {
+    once: true,
+  });
 });
-

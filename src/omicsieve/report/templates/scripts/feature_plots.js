@@ -6,15 +6,20 @@ function boxPlot(shared, own) {
   const { groups, colours } = shared;
   const range = paddedRange([...own.profile.flat(), ...(own.values ?? [])]);
   const room = (FRAME.right - FRAME.left) / groups.length;
-  const isSlanted = groups.some((group) => 7 * group.length > room) || room < 56;
+  const longest = Math.max(...groups.map((group) => group.length));
+  const isSlanted = 7 * longest > room || room < 56;
+  const height = isSlanted ? 335 + 7.5 * Math.min(longest, 20) : 290;
   const across = { range: [-0.5, groups.length - 0.5], ticks: [], title: "" };
-  const { svg, x, y } = newAxes(own.name, across, { range, title: shared.unit }, isSlanted ? 425 : 290);
+  const { svg, x, y } = newAxes(own.name, across, { range, title: shared.unit }, height);
   const half = Math.min(36, 0.35 * room);
   own.values?.forEach((value, row) => {
     const group = shared.outcomes[row];
     // Steps of the golden ratio spread the dots evenly, and alike at every visit.
     const jitter = 1.7 * half * (((row * 0.618034) % 1) - 0.5);
-    if (!Number.isNaN(value)) svg.append(dot(x(group) + jitter, y(value), colours[group % colours.length], own.values.length));
+    if (!Number.isNaN(value))
+      svg.append(
+        dot(x(group) + jitter, y(value), colours[group % colours.length], own.values.length),
+      );
   });
   groups.forEach((group, place) => {
     const [middle, below] = [x(place), FRAME.bottom + 18];
@@ -32,14 +37,23 @@ function boxPlot(shared, own) {
     );
   });
   const by = shared.kind === "continuous" ? " by thirds of the outcome," : "";
-  return [svg, `Boxes show the median and quartiles,${by} and whiskers the 5th and 95th percentiles.`];
+  return [
+    svg,
+    `Boxes show the median and quartiles,${by} and whiskers the 5th and 95th percentiles.`,
+  ];
 }
 
 function scatterPlot(shared, own) {
   const across = { range: paddedRange(shared.outcomes), title: shared.outcomeTitle };
-  const { svg, x, y } = newAxes(own.name, across, { range: paddedRange(own.values), title: shared.unit }, 290);
+  const { svg, x, y } = newAxes(
+    own.name,
+    across,
+    { range: paddedRange(own.values), title: shared.unit },
+    290,
+  );
   own.values.forEach((value, row) => {
-    if (!Number.isNaN(value)) svg.append(dot(x(shared.outcomes[row]), y(value), shared.colours[0], own.values.length));
+    if (!Number.isNaN(value))
+      svg.append(dot(x(shared.outcomes[row]), y(value), shared.colours[0], own.values.length));
   });
   return [svg, ""];
 }
@@ -59,15 +73,25 @@ function survivalPlot(shared, own) {
   const end = Math.min(shared.outcomes.at(-1), grid.at(-1) + (grid[1] ?? 1)) || 1;
   const ticks = grid.filter((_, step) => grid.length < 8 || step % 2 === 0);
   const across = { range: [-0.04 * end, end], ticks, title: shared.outcomeTitle };
-  const up = { range: [0, 1], title: "Free of the event", text: (share) => `${Math.round(100 * share)}%` };
+  const up = {
+    range: [0, 1],
+    title: "Free of the event",
+    text: (share) => `${Math.round(100 * share)}%`,
+  };
   const { svg, x, y } = newAxes(own.name, across, up, 346);
   svg.append(label(2, 302, "Number at risk", { "text-anchor": "start", "font-weight": "bold" }));
   ["Low", "High"].forEach((name, side) => {
     const [survival, atRisk] = own.profile[side];
     const steps = own.values
-      ? kaplanMeier(shared, own.values.map((value) => value === side), end)
+      ? kaplanMeier(
+          shared,
+          own.values.map((value) => value === side),
+          end,
+        )
       : grid.map((time, step) => [time, survival[step] / 100]).filter((_, step) => atRisk[step]);
-    const path = steps.map(([time, share]) => (own.values ? `H${x(time)}V${y(share)}` : `L${x(time)} ${y(share)}`));
+    const path = steps.map(([time, share]) =>
+      own.values ? `H${x(time)}V${y(share)}` : `L${x(time)} ${y(share)}`,
+    );
     const look = { "stroke-width": 2, "stroke-dasharray": side ? "none" : "5 3" };
     const row = 320 + 17 * side;
     svg.append(
@@ -78,7 +102,8 @@ function survivalPlot(shared, own) {
     );
   });
   const coarse = own.values ? "" : ` They are read at ${grid.length} times.`;
-  const cut = end < shared.outcomes.at(-1) ? " The axis ends where 5% of the samples or fewer remain." : "";
+  const cut =
+    end < shared.outcomes.at(-1) ? " The axis ends where 5% of the samples or fewer remain." : "";
   return [svg, `Kaplan-Meier curves below and above the feature's median.${coarse}${cut}`];
 }
 
@@ -92,7 +117,9 @@ function featurePlot(shared, position, name) {
   const [profile, values] = [shared.profiles[position], shared.values[position]];
   if (shared.kind === "survival") return survivalPlot(shared, { profile, values, name });
   const own = { profile: restored(profile), values: values && restored(values), name };
-  const [svg, caption] = (values && shared.kind === "continuous" ? scatterPlot : boxPlot)(shared, own);
+  const [svg, caption] = (values && shared.kind === "continuous" ? scatterPlot : boxPlot)(
+    shared,
+    own,
+  );
   return [svg, values ? `${shared.dots} ${caption}` : caption];
 }
-

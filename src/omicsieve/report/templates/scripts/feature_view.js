@@ -3,12 +3,23 @@ const featureLabel = (data, position) => data.labels[position] || data.features[
 const featurePair = (data, position) => [data.features[position], featureLabel(data, position)];
 
 function valuesFigure(data, position) {
-  if (!data.values) return element("p", { class: "note" }, "These results hold no values to plot. Run the study again to get them.");
+  if (!data.values)
+    return element(
+      "p",
+      { class: "note" },
+      "These results hold no values to plot. Run the study again to get them.",
+    );
   const name = featureLabel(data, position);
   const [svg, caption] = featurePlot(data.values, position, name);
   const save = element("a", { href: "#", download: `${name}.svg` }, "Save SVG");
   const title = element("div", { class: "title" }, element("h3", {}, data.values.title), save);
-  return element("figure", {}, title, svg, element("figcaption", {}, `${caption} ${data.values.caveat}`));
+  return element(
+    "figure",
+    {},
+    title,
+    svg,
+    element("figcaption", {}, `${caption} ${data.values.caveat}`),
+  );
 }
 
 function factTable(title, columns, position) {
@@ -29,8 +40,13 @@ function relatives(data, position) {
   return data.families
     .filter(({ members }) => members.includes(position))
     .flatMap(({ title, text, members }) => {
-      const others = members.filter((other) => other !== position).map((other) => featurePair(data, other));
-      return [element("h3", {}, title), element("div", {}, `${text} `, ...featureLinks(others, 10))];
+      const others = members
+        .filter((other) => other !== position)
+        .map((other) => featurePair(data, other));
+      return [
+        element("h3", {}, title),
+        element("div", {}, `${text} `, ...featureLinks(others, 10)),
+      ];
     });
 }
 
@@ -47,8 +63,12 @@ function featureView(data, feature) {
       "div",
       { class: "plots" },
       element("div", {}, valuesFigure(data, position), ...relatives(data, position)),
-      element("div", {}, ...factTable("Effect", data.facts, position), ...factTable("Tests", data.tests, position)),
+      element(
+        "div",
+        {},
+        ...factTable("Effect", data.facts, position),
+        ...factTable("Tests", data.tests, position),
+      ),
     ),
   ];
 }
-

@@ -15,7 +15,10 @@ function search(names, query) {
       missing.push(term);
       return [];
     }
-    const parts = term.split(separator).map((part) => part.trim()).filter(Boolean);
+    const parts = term
+      .split(separator)
+      .map((part) => part.trim())
+      .filter(Boolean);
     return parts.flatMap((part) => find(part, finer, isAlone && parts.length === 1));
   }
 
@@ -26,10 +29,12 @@ function search(names, query) {
 // A search box would turn the lines of a pasted column into spaces.
 document.addEventListener("paste", (event) => {
   const box = event.target;
-  const lines = event.clipboardData.getData("text").trim().split(/[\r\n]+/);
+  const lines = event.clipboardData
+    .getData("text")
+    .trim()
+    .split(/[\r\n]+/);
   if (box.type !== "search" || lines.length < 2) return;
   event.preventDefault();
   box.setRangeText(lines.join(", "), box.selectionStart, box.selectionEnd, "end");
   box.dispatchEvent(new Event("input"));
 });
-

@@ -17,7 +17,11 @@ function activateTable(box, rows, searched = (row) => row) {
   const pager = box.querySelector(".pager");
   const [status, previous, next] = pager.children;
   const pageSize = Number(box.dataset.pageSize);
-  const names = rows.map((row) => searched(row).flat(2).map((text) => text.toLowerCase()));
+  const names = rows.map((row) =>
+    searched(row)
+      .flat(2)
+      .map((text) => text.toLowerCase()),
+  );
   let sorted = (some) => some;
   let matches = rows;
   let start = 0;
@@ -35,7 +39,9 @@ function activateTable(box, rows, searched = (row) => row) {
     const visible = matches.slice(first, first + size);
     box.querySelector("tbody").replaceChildren(...visible.map(line));
     const range = `${counted(first + 1)}–${counted(first + visible.length)}`;
-    status.textContent = matches.length ? `${range} of ${counted(matches.length)}` : "No row matches";
+    status.textContent = matches.length
+      ? `${range} of ${counted(matches.length)}`
+      : "No row matches";
   }
 
   function show(first) {
@@ -74,7 +80,8 @@ for (const box of document.querySelectorAll("main .table")) {
   const filter = activateTable(box, JSON.parse(box.querySelector("script").textContent));
   box.querySelector("input").addEventListener("input", filter);
   // On coming back, the browser refills the box without an event, just after showing the page.
-  addEventListener("pageshow", () => setTimeout(() => box.querySelector("input").value && filter()));
+  addEventListener("pageshow", () =>
+    setTimeout(() => box.querySelector("input").value && filter()),
+  );
   filter();
 }
-
