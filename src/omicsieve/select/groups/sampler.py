@@ -12,14 +12,17 @@ from scipy.sparse import block_array, block_diag, csc_array, csr_array, diags_ar
 from omicsieve.select.groups.blocks import block_entropy, members_of
 from omicsieve.select.groups.components import Rotation
 from omicsieve.select.knockoffs.entropy import maximum_entropy
-from omicsieve.select.knockoffs.gaussian import GaussianLaw, dense_law, low_rank_law
+from omicsieve.select.knockoffs.gaussian import (
+    GaussianLaw,
+    dense_law,
+    low_rank_law,
+    suits_dense_law,
+)
 from omicsieve.select.knockoffs.marginals import restore_values
 from omicsieve.select.knockoffs.model import FeatureModel, feature_model
 from omicsieve.select.problem import TrainingSet
 from omicsieve.stats.adjust import residuals, standardise
 
-_LARGEST_DENSE = 1000
-_MOST_DENSE_FEATURES_PER_ROW = 0.6
 _MOST_PARENTS = 20
 _RIDGE = 1e-4
 
@@ -70,8 +73,8 @@ def fit_group_sampler(
 
 
 def _fit(training: TrainingSet, groups: np.ndarray, copies: int) -> BlockSampler | RotatedSampler:
-    model, (n, p) = feature_model(training), training.x.shape
-    if p <= min(_LARGEST_DENSE, _MOST_DENSE_FEATURES_PER_ROW * n):
+    model, p = feature_model(training), training.x.shape[1]
+    if suits_dense_law(training):
         return BlockSampler(*_dense_law(model, groups, copies), training.x, model.irregular)
     rotation = Rotation.fit(training.x, model, groups)
     if not len(rotation.pivots):

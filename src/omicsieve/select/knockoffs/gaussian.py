@@ -72,8 +72,7 @@ class GaussianSampler:
 
 def fit_gaussian(training: TrainingSet, copies: int) -> GaussianSampler:
     model = feature_model(training)
-    n, p = training.x.shape
-    if p <= min(_LARGEST_DENSE, _MOST_DENSE_FEATURES_PER_ROW * n):
+    if suits_dense_law(training):
         law = dense_law(model.latent, model.basis, model.precision(), copies)
     else:
         law = low_rank_law(model)
@@ -86,6 +85,12 @@ def fit_independent(training: TrainingSet, copies: int) -> GaussianSampler:
     zeros, intercept = np.zeros((p, n), np.float32), covariate_basis(np.empty((n, 0)))
     law = GaussianLaw(zeros, zeros[:, :0], np.ones(p, np.float32), intercept)
     return GaussianSampler(law, training.x, np.empty(0, np.int64), copies, "approximate")
+
+
+def suits_dense_law(training: TrainingSet) -> bool:
+    """Whether a features-by-features precision is affordable, and has the rows to rest on."""
+    n, p = training.x.shape
+    return p <= min(_LARGEST_DENSE, _MOST_DENSE_FEATURES_PER_ROW * n)
 
 
 def dense_law(x: np.ndarray, basis: np.ndarray, precision: np.ndarray, copies: int) -> GaussianLaw:
