@@ -1,12 +1,11 @@
 import numpy as np
 import pytest
-from scipy.stats import binom
+from scipy.stats import binom, binomtest
 
 from benchmarks.groups import grouper
 from benchmarks.outcomes import binary, standardise, training_set
 from omicsieve.core.outcome import Outcome
-from omicsieve.select.groups.contests import COPIES, _candidates, _log_odds
-from omicsieve.select.knockoffs.lineup import hide
+from omicsieve.select.groups.contests import COPIES, _log_odds, draw_groups
 
 
 def chain(n, p, rng):
@@ -22,9 +21,8 @@ def test_the_statistic_cannot_tell_which_place_of_a_finalist_is_real():
     rng = np.random.default_rng(0)
     training, groups = training_set(chain(100, 180, rng)), np.arange(180) // 3
     outcome = Outcome("continuous", training.x[:, ::30].sum(axis=1) + rng.standard_normal(100))
-    x, knockoffs, owners = _candidates(training, groups, rng)
-    real = rng.integers(COPIES + 1, size=60)
-    columns = hide(x, knockoffs, real[owners])
+    lineup = draw_groups(training, groups, rng)
+    columns, owners, real = lineup.columns, lineup.owners, lineup.real
 
     def log_odds(real):
         features = np.arange(180)
@@ -35,6 +33,17 @@ def test_the_statistic_cannot_tell_which_place_of_a_finalist_is_real():
     is_finalist = before.any(axis=0)
     assert is_finalist[::10].all() and not is_finalist.all()
     np.testing.assert_array_equal(log_odds((real + is_finalist) % (COPIES + 1)), before)
+
+
+def test_a_group_s_component_does_not_mark_its_real_place():
+    """A component fits best the columns that gave its weights."""
+    rng = np.random.default_rng(0)
+    training, groups = training_set(standardise(rng.normal(size=(60, 900)))), np.arange(900) // 9
+    lineup = draw_groups(training, groups, rng)
+    members, components = np.split(lineup.columns, [900], axis=2)
+    overlaps = np.einsum("knj,knj->kj", members, components[:, :, groups])
+    guesses = np.sum(overlaps.reshape(COPIES + 1, 100, 9) ** 2, axis=2).argmax(axis=0)
+    assert binomtest(int(np.sum(guesses == lineup.real)), 100, 1 / (COPIES + 1)).pvalue > 0.01
 
 
 @pytest.mark.slow

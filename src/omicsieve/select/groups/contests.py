@@ -14,7 +14,7 @@ from omicsieve.select.knockoffs.bayes.statistic import PLANS, bayes_scores
 from omicsieve.select.knockoffs.lineup import hide
 from omicsieve.select.knockoffs.threshold import knockoff_q_values
 from omicsieve.select.problem import TrainingSet
-from omicsieve.stats.adjust import covariate_basis, residuals
+from omicsieve.stats.adjust import covariate_basis, residuals, standardise
 
 COPIES = 10
 _SMALLEST_SUMMARISED = 3
@@ -49,8 +49,9 @@ class GroupLineup:
 def draw_groups(training: TrainingSet, groups: np.ndarray, rng: np.random.Generator) -> GroupLineup:
     """`groups` numbers each feature's group from 0, without gaps."""
     real = rng.integers(COPIES + 1, size=groups.max() + 1)
-    x, knockoffs, owners = _candidates(training, groups, rng)
-    return GroupLineup(training, hide(x, knockoffs, real[owners]), owners, real)
+    drawn, _ = fit_group_sampler(training, groups, COPIES).draw(COPIES, rng)
+    hidden = hide(training.x, drawn.transpose(1, 2, 0), real[groups])
+    return GroupLineup(training, *_with_components(hidden, groups, training.covariates), real)
 
 
 def hold_contests(lineup: GroupLineup, outcome: Outcome, rng: np.random.Generator) -> Contests:
@@ -66,25 +67,23 @@ def hold_contests(lineup: GroupLineup, outcome: Outcome, rng: np.random.Generato
     return Contests(lineup.owners[: training.x.shape[1]], scores, q_values)
 
 
-def _candidates(
-    training: TrainingSet, groups: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the columns that the statistic may use, their copies, and the group of each.
+def _with_components(
+    hidden: np.ndarray, groups: np.ndarray, covariates: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the columns that the statistic may use, and the group of each.
 
     These are the features and then each group's first component, with which a sparse model can
     explain an outcome that a whole module drives.
     """
-    x = training.x
-    drawn, _ = fit_group_sampler(training, groups, COPIES).draw(COPIES, rng)
+    places, n, p = hidden.shape
     summarised = np.flatnonzero(np.bincount(groups) >= _SMALLEST_SUMMARISED)
-    weights = summary_weights(residuals(x, covariate_basis(training.covariates)), groups)
-    summarise = by_group(weights, groups)[:, summarised].T
-    summaries = (summarise @ drawn.reshape(len(drawn), -1)).reshape(-1, COPIES, len(x))
-    return (
-        np.hstack([x, (summarise @ x.T).T]),
-        np.concatenate([drawn, summaries]).transpose(1, 2, 0),
-        np.concatenate([groups, summarised]),
-    )
+    # Weights that were fitted to the real columns would mark their place.
+    weights = summary_weights(residuals(hidden[0], covariate_basis(covariates)), groups)
+    stacked = hidden.transpose(2, 0, 1)
+    summaries = by_group(weights, groups)[:, summarised].T @ stacked.reshape(p, -1)
+    summaries = standardise(summaries.reshape(-1, n).T).T.reshape(-1, places, n)
+    columns = np.concatenate([stacked, summaries]).transpose(1, 2, 0)
+    return columns, np.concatenate([groups, summarised])
 
 
 def _log_odds(
