@@ -21,6 +21,7 @@ from omicsieve.select.deeppig.deeppig import DeepPIG
 from omicsieve.select.deeppig.deeppink import DeepPINK
 from omicsieve.select.deeppig.networks import Gated
 from omicsieve.select.knockoffs import lineup
+from omicsieve.select.knockoffs.threshold import contest_wins
 from omicsieve.select.neural import device, trainer
 from omicsieve.select.problem import Problem, TrainingSet
 
@@ -121,6 +122,14 @@ def test_null_signs_are_fair_and_lists_are_rare(method):
     scores = np.concatenate([selection.scores for selection in selections])
     assert binomtest(np.sum(scores > 0), np.sum(scores != 0)).pvalue > 0.01
     assert np.mean([selection.q_values.min() <= 0.2 for selection in selections]) <= 0.2
+
+
+@pytest.mark.slow
+@both_methods
+def test_by_default_a_null_feature_wins_as_often_as_each_of_three_copies(method):
+    found = method().importances(simulated("null", 12)[0], effort="full", device="cpu")
+    wins = np.concatenate([contest_wins(scores, drawn.real) for drawn, scores in found])
+    assert binomtest(int(wins.sum()), len(wins), 1 / 4).pvalue > 0.01
 
 
 @pytest.mark.slow

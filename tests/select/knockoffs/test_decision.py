@@ -27,6 +27,15 @@ def test_places_that_split_a_feature_s_evidence_win_together():
     assert (q_values(chances[:, :1]) == 1).all()
 
 
+def test_two_winning_places_pay_for_their_extra_luck():
+    chances = first_place(np.full(40, 0.5))
+    chances[1] = 0.5
+    real = np.where(np.arange(40) < 36, np.arange(40) % 2, 5)
+    # A null feature wins in 2 places of 11, and so loses 4.5 times as often.
+    expected = [(1 + 4) / (4.5 * 36)] * 36 + [1] * 4
+    assert posterior_contest(chances, real, True)[1] == pytest.approx(expected)
+
+
 @pytest.mark.parametrize(("n_signals", "spread"), [(0, 1), (2, 1), (30, 1), (30, 3)])
 def test_chances_that_are_far_too_sure_still_hold_the_fdr(n_signals, spread):
     rng, causal, results = np.random.default_rng(0), np.arange(n_signals), []
