@@ -5,7 +5,7 @@ import resource
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from pathlib import Path
 from time import process_time
 
@@ -39,6 +39,7 @@ from omicsieve.select.repeated import select_repetitions
 from omicsieve.select.settings import FitSettings
 
 LEVELS = (0.1, 0.2)
+SCORE_BANDS = (-np.inf, 0.5, 0.8, np.inf)
 
 
 def select(training, outcome, seed=0, effort="full", **settings):
@@ -46,6 +47,12 @@ def select(training, outcome, seed=0, effort="full", **settings):
     start, problems = process_time(), [Problem(training, outcome, seed)]
     (selection,) = Knockoffs(**settings).select(problems, effort=effort, device="cpu")
     return selection.q_values, process_time() - start
+
+
+def hits(problem):
+    """Return the score of each feature that is listed at the level 0.1."""
+    (found,) = Knockoffs().select([problem], effort="full", device="cpu")
+    return {int(j): found.scores[j] for j in np.flatnonzero(found.q_values <= 0.1)}
 
 
 def planted(x, scenario, count, seed) -> Iterator[tuple[Outcome, np.ndarray]]:
@@ -131,18 +138,47 @@ def hiv(options):
 
 def seeds(options):
     """How many of two seeds' hits on real outcomes they share, over all pairs of seeds."""
-    shared = either = hits = 0
+    repeats = []
     for name in options.cohorts:
-        cohort, lists = real_cohort(options.data, name), []
-        for seed in range(options.seed, options.seed + options.seeds):
-            problem = Dataset(cohort, FitSettings(seed=seed)).whole().problem()
-            q_values, _ = select(problem.training, problem.outcome, problem.seed)
-            lists.append(set(np.flatnonzero(q_values <= 0.1).tolist()))
-        shared += sum(len(one & other) for one, other in combinations(lists, 2))
-        either += sum(len(one | other) for one, other in combinations(lists, 2))
-        hits += sum(map(len, lists)) / len(lists)
+        cohort = real_cohort(options.data, name)
+        lists = [
+            hits(Dataset(cohort, FitSettings(seed=seed)).whole().problem())
+            for seed in range(options.seed, options.seed + options.seeds)
+        ]
+        repeats.append(lists)
         print(name, [sorted(one) for one in lists], flush=True)
-    print(f"Two seeds share {shared / max(either, 1):.0%} of their hits. One has {hits:.1f}.")
+    show_repeats(repeats)
+
+
+def trust(options):
+    """The same on planted outcomes, with two seeds each. There the false hits are known too."""
+    for name, scenario in product(options.matrices, options.scenarios):
+        training, repeats, causes = options.training(name), [], []
+        outcomes = planted(training.x, scenario, options.outcomes, options.seed)
+        for index, (outcome, causal) in enumerate(outcomes):
+            repeats.append([hits(Problem(training, outcome, 2 * index + seed)) for seed in (0, 1)])
+            causes.append(causal)
+        print(f"{name}, {scenario}, {len(repeats)} outcomes")
+        show_repeats(repeats, causes)
+
+
+def show_repeats(repeats, causes=None):
+    """`repeats` holds, for each outcome, the `hits` of each seed."""
+    pairs = [pair for lists in repeats for pair in combinations(map(set, lists), 2)]
+    shared = sum(len(one & other) for one, other in pairs)
+    either = sum(len(one | other) for one, other in pairs)
+    n_hits = sum(np.mean([len(one) for one in lists]) for lists in repeats)
+    print(f"Two seeds share {shared / max(either, 1):.0%} of their hits. One has {n_hits:.1f}.")
+    rows = [
+        (score, feature in other, np.nan if causes is None else feature not in causes[index])
+        for index, lists in enumerate(repeats)
+        for one, other in permutations(lists, 2)
+        for feature, score in one.items()
+    ]
+    table = pd.DataFrame(rows, columns=["score", "listed again", "false"], dtype=float)
+    bands = table.groupby(pd.cut(table.pop("score"), SCORE_BANDS, right=False), observed=False)
+    summary = bands.mean().assign(hits=bands.size() // (len(repeats[0]) - 1))
+    print(summary.round(2).to_string(), flush=True)
 
 
 def lone(options):
@@ -233,6 +269,7 @@ PARTS = {
     "simulation": simulation,
     "hiv": hiv,
     "seeds": seeds,
+    "trust": trust,
     "lone": lone,
     "wide": partial(wide, name="factors"),
     "platelets": partial(wide, name="platelets"),
@@ -253,7 +290,7 @@ def main() -> None:
     parser.add_argument("--ipss-python", help="an interpreter that has ipss, to run it too")
     parser.add_argument("--knockpy-python", help="an interpreter that has knockpy")
     parser.add_argument("--knockpy-statistic", choices=["lasso", "mlr"], default="mlr")
-    for_errors = parser.add_argument_group("the errors part")
+    for_errors = parser.add_argument_group("the errors and trust parts")
     for_errors.add_argument("--matrices", nargs="+", choices=MATRICES, default=MATRICES[1:5])
     for_errors.add_argument("--scenarios", nargs="+", choices=SCENARIOS, default=["linear", "null"])
     for_errors.add_argument("--effort", choices=["full", "quick"], default="full")
