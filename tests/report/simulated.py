@@ -7,6 +7,7 @@ import omicsieve
 
 N_SAMPLES, N_FEATURES = 90, 60
 LINEAGE = "k__Bacteria|p__Firmicutes|c__Negativicutes|o__Selenomonadales|g__Veillonella|s__"
+COHORTS = ["<b>$east$ & co", "north", "west"]
 _QUICK = {"methods": [], "groups": False, "calibrate": False, "repetitions": 2, "panel_size": 3}
 _QUICK["genes"] = {"hgnc": False}
 
@@ -64,4 +65,48 @@ def no_signal(folder):
     return omicsieve.analyse(X, np.resize(["ill", "well"], N_SAMPLES), **_QUICK)
 
 
+def _cohorts(outcome_of):
+    """Three on their own scales, and one too small. Only the first has g1; the third lacks g2."""
+    parts = []
+    for seed, (name, n_samples) in enumerate(zip([*COHORTS, "tiny"], (70, 60, 50, 4), strict=True)):
+        X, level, rng = _draw("g{}", seed, n_samples)
+        X = X.iloc[:, :20].drop(columns=["g1", "g2"][:seed]) * (1 + seed) + 5 * seed
+        parts.append(X.assign(site=name, **outcome_of(level, rng, seed)))
+    return pd.concat(parts)
+
+
+def _status(level, *_):
+    return {"status": np.where(level > 0, "ill", "well")}
+
+
+def cohorts(folder):
+    outcome = {"type": "binary", "column": "status", "positive": "ill"}
+    return omicsieve.analyse(_cohorts(_status), outcome=outcome, cohort_column="site", **_QUICK)
+
+
+def survival_cohorts(folder):
+    """The second cohort counts days, and the others months."""
+
+    def times(level, rng, seed):
+        months = rng.exponential(20 * np.exp(-1.5 * level)).round(1) + 1
+        return {"os": months * (30 if seed == 1 else 1), "died": 1 * (rng.random(len(level)) < 0.8)}
+
+    outcome = {"type": "survival", "time": "os", "event": "died"}
+    return omicsieve.analyse(_cohorts(times), outcome=outcome, cohort_column="site", **_QUICK)
+
+
+def validated(folder):
+    """One cohort, and two to validate it. The second lacks g3, and has g1 the other way round."""
+    (X, level, _), (uk, uk_level, _), (us, us_level, _) = (_draw("g{}", seed) for seed in range(3))
+    uk.assign(**_status(uk_level)).to_csv(folder / "uk.csv")
+    us.drop(columns="g3").assign(g1=-us["g1"], **_status(us_level)).to_csv(folder / "us.csv")
+    return omicsieve.analyse(
+        X.assign(**_status(level)),
+        outcome={"type": "binary", "column": "status", "positive": "ill"},
+        validation=[{"name": name, "matrix": folder / f"{name}.csv"} for name in ("uk", "us")],
+        **_QUICK,
+    )
+
+
 STUDIES = {study.__name__: study for study in (genes, probes, taxa, proteins, no_signal)}
+WITH_COHORTS = {study.__name__: study for study in (cohorts, survival_cohorts, validated)}

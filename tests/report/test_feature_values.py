@@ -42,3 +42,20 @@ def test_survival_profiles_are_kaplan_meier_curves_with_tied_times_and_values():
         fit = KaplanMeierFitter().fit(y["time"][side], y["event"][side])
         np.testing.assert_allclose(survival, fit.predict(stored["grid"]), atol=1e-6)
         assert list(at_risk) == [(y["time"][side] >= time).sum() for time in stored["grid"]]
+
+
+def test_each_cohort_keeps_its_own_values_and_none_of_a_feature_that_it_lacks(monkeypatch):
+    monkeypatch.setattr("omicsieve.study.feature_values._MOST_PROFILES", 8)
+    rng, y, site = np.random.default_rng(0), np.resize([0, 1], 60), np.repeat(["a", "b"], 30)
+    X = pd.DataFrame(rng.normal(size=(60, 9))).add_prefix("f")
+    X[["f0", "f1"]] += 2 * y[:, None]
+    X.loc[site == "b"] *= 10
+    X.loc[site == "b", "f1"] = np.nan
+    found = omicsieve.analyse(X, y, cohort_column=site, panel_size="all", **ONLY_TESTS)._results
+    stored = found.feature_values
+    assert len(stored["0.features"]) == 4
+    assert set(stored["0.features"]) - set(stored["1.features"]) == {"f1"}
+    expected = X["f0"][30:].groupby(y[30:]).quantile(QUANTILES).unstack()
+    np.testing.assert_allclose(stored["1.profiles"][0], expected, atol=1e-4)
+    drawn = found.panel_values.merge(found.tables["samples"], on="sample")
+    assert list(drawn["feature:f1"].isna()) == list(drawn["cohort"] == "b")

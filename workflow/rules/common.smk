@@ -50,6 +50,8 @@ COLLECTED = (
     "kaplan_meier.parquet",
     "validation.parquet",
     "validation_predictions.parquet",
+    "shortlist_validation.parquet",
+    "transfer.parquet",
     "predictions.parquet",
     "performance.parquet",
     "curves.parquet",

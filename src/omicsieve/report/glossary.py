@@ -189,8 +189,9 @@ _TERMS = {
     "trained_on": Term("Trained on", "The one cohort that the model was built on."),
     "tested_on": Term("Tested on", "The cohort that it was tested on."),
     "shortlist_validation.replicated": Term(
-        "Replicates", "It passes in this validation cohort, in the same direction.", _yes_or_no
+        "Replicated", "It passes in this validation cohort, in the same direction.", _yes_or_no
     ),
+    "shortlist_validation.q_value": _q_value("Validation q-value", "it passes in this cohort"),
     "n_cohorts": Term("Cohorts", "How many cohorts measured the feature.", whole),
     "standard_error": Term("Standard error", "That of the effect.", two_decimals),
     "random_effect": Term(
@@ -199,12 +200,31 @@ _TERMS = {
     **_bounds("random", "the mean over cohorts", two_decimals),
     "random_p_value": Term("p-value over cohorts", "That of the mean over cohorts.", p_value),
     "between_variance": Term("τ²", "The variance of the cohorts' true effects.", three_digits),
-    "heterogeneity": Term("I²", "The share of the effects' variance that τ² makes.", share),
-    "replicated": Term("Replicates", "It holds in two cohorts or more, with one sign.", _yes_or_no),
+    "heterogeneity": Term(
+        "I²", "How much the cohorts disagree beyond chance, from 0 to 100%.", share
+    ),
+    "replicated": Term(
+        "Across cohorts", "“replicated” if it holds in at least two, in one direction.", _yes_or_no
+    ),
     "replicated_p_value": Term(
         "Replication p-value", "For holding in two cohorts or more, with one sign.", p_value
     ),
     "replicated_q_value": _q_value("Replication q-value", "it holds in two cohorts or more"),
+}
+_WITH_COHORTS = {
+    "frequency": Term(
+        "Frequency", "The share of leave-one-cohort-out fits in which the method selects it.", share
+    ),
+    "cloud": Term("Cloud", "Its separate cloud of samples. The numbers restart in each cohort."),
+    "performance.cohort": Term(
+        "Samples", "“held_out” for this study's cohorts, each left out in turn, or “validation”."
+    ),
+    "predictions.score": Term(
+        "Score",
+        "The panel's probability, log relative hazard or predicted value. Each cohort is scored by "
+        "another model, so compare scores only within one.",
+        three_digits,
+    ),
 }
 _DIFFERENCES = {
     "as_is": ("Difference", "in the matrix's own units: a log2 fold change, if those are log2"),
@@ -218,7 +238,10 @@ class Glossary:
     def __init__(self, cohort: CohortSummary, marginal: pd.DataFrame) -> None:
         self.cohort, self.metric = cohort, metric_name(cohort)
         self.is_ratio = cohort.outcome == "survival"
-        self.has_differences = bool(marginal["difference"].notna().any())
+        # Cohorts are compared in standard deviations, the one unit that they surely share.
+        self.has_differences = bool(marginal["difference"].notna().any()) and not cohort.cohorts
+        self.lacks_unit = bool(cohort.cohorts) and cohort.scale == "as_is"
+        """Whether the cohorts' values may be in different units."""
         # A matrix's own units may be of any size.
         self._style = three_digits if marginal["difference"].abs().max() < 0.3 else two_decimals
         self.sides = ("the rest", "its class")
@@ -226,6 +249,8 @@ class Glossary:
             control, case = map(class_name, cohort.classes)
             self.sides = (control, case)
         self._terms = _TERMS | self._effect_terms() | self._class_terms()
+        if cohort.cohorts:
+            self._terms |= _WITH_COHORTS
 
     def term(self, column: str, table: str = "") -> Term:
         """Raises KeyError for a column that has no entry."""
@@ -290,10 +315,13 @@ class Glossary:
             "survival": "The log hazard ratio per standard deviation of the feature.",
             "continuous": "Standard deviations that the feature moves for one of the outcome's.",
         }.get(self.cohort.outcome, f"{compared}, in standard deviations.")
+        if self.cohort.cohorts:
+            effect = f"{effect[:-1]}{',' * (not self.cohort.classes)} within a cohort."
         name, unit = _DIFFERENCES.get(
             self.cohort.scale or "", ("log2 fold change", "in log2 units")
         )
         style = self._style
+        unit += ", at the cohorts' typical standard deviation" * bool(self.cohort.cohorts)
         difference = Term(name, f"{compared}, {unit}.", style)
         standardised = Term("Standardised effect", effect, two_decimals)
         change = difference if self.has_differences else standardised

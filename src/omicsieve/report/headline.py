@@ -6,6 +6,7 @@ from omicsieve.core.terms import A_SPLIT, NAME_ORDER
 from omicsieve.report.feature_names import feature_labels
 from omicsieve.report.glossary import Glossary
 from omicsieve.report.number_formats import chance
+from omicsieve.report.replication import replication_words
 from omicsieve.report.wording import class_name, counted, joined, percent
 from omicsieve.study.summary import CohortSummary, MethodSummary
 
@@ -23,9 +24,21 @@ def result_sentence(
     found = f"{n_hits:,} of {tested} {_link(cohort, plural=n_hits > 1)}"
     if not n_listed:
         return f"{found}, but too weakly for a shortlist."
+    if cohort.cohorts:
+        return f"{found}; {_holding(shortlist)} in at least two cohorts."
     if n_listed == n_hits:
         return f"{found}."
     return f"{found}; {n_listed:,} make{'s' * (n_listed == 1)} the shortlist."
+
+
+def _holding(shortlist: pd.DataFrame) -> str:
+    n_holding, n_listed = int(shortlist["replicated"].sum()), len(shortlist)
+    if n_listed == 1:
+        return f"the one on the shortlist {'holds' if n_holding else 'is not shown to hold'}"
+    if n_holding == n_listed:
+        return f"all {n_listed:,} on the shortlist hold"
+    verb = {0: "is shown to hold", 1: "holds"}.get(n_holding, "hold")
+    return f"{n_holding or 'none'} of the {n_listed:,} on the shortlist {verb}"
 
 
 def _link(cohort: CohortSummary, plural: bool) -> str:
@@ -50,6 +63,7 @@ def shortlist_rows(
         "change": glossary.term("change").texts(table["change"]),
         "expected": glossary.with_intervals(table, "expected"),
         "evidence": [_evidence(row) for _, row in table.iterrows()],
+        **({"replicated": list(replication_words(table))} if cohort.cohorts else {}),
         "q_value": glossary.term("q_value").texts(table["q_value"]),
         "replication_chance": glossary.term("replication_chance").texts(
             table["replication_chance"]

@@ -1,6 +1,13 @@
 """A methods section for a manuscript, and what its author must add."""
 
-from omicsieve.report.manuscript import associations, prediction, samples, selection, values
+from omicsieve.report.manuscript import (
+    associations,
+    cohorts,
+    prediction,
+    samples,
+    selection,
+    values,
+)
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import joined
 
@@ -29,8 +36,9 @@ def _software(results: StudyResults) -> list[str]:
 # Each step returns its sentences, or none where the study did without it.
 _PARAGRAPHS = (
     (samples.samples,),
-    (values.preprocessing, values.structure),
+    (cohorts.matching, values.preprocessing, values.structure),
     (associations.single_features,),
+    (cohorts.replication,),
     (associations.shortlist,),
     (associations.modules, associations.gene_sets),
     (selection.methods, selection.groups, selection.calibration),
@@ -61,6 +69,8 @@ def left_to_the_author(results: StudyResults) -> list[str]:
         "Any other analyses of these data that you tried (REMARK 10).",
         "Where the data are available, and the funding (TRIPOD 21, 22).",
     ]
+    if results.summary.cohort.cohorts:
+        items.append("How the cohorts were found and chosen, and how they differ (TRIPOD 4, 5).")
     if len(results.table("validation")):
-        items.append("How the validation cohort differs from this one (TRIPOD 12, 13c).")
+        items.append("How each validation cohort differs from this study (TRIPOD 12, 13c).")
     return items

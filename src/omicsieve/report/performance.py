@@ -9,20 +9,17 @@ from omicsieve.predict.decision import highest_sensitivity
 from omicsieve.predict.evidence.intervals import summarise_splits
 from omicsieve.predict.names import COVARIATES, PANEL, WHOLE_PROFILE, WITH_COVARIATES
 from omicsieve.report.results import StudyResults
-from omicsieve.report.sample_findings import handling_of_differing
+from omicsieve.report.sample_findings import cohorts_of, handling_of_differing
 from omicsieve.report.wording import MODELS, class_name, counted, metric_name, percent
 
 CONTROLS = ("random_panel", COVARIATES, "random", "all")
 _FEWEST_TO_MEASURE = 5
-_SERIES = {
-    ("held_out", PANEL): "Panel",
-    ("held_out", WHOLE_PROFILE): "Whole profile",
-    ("validation", PANEL): "Panel, validation",
-    ("validation", WHOLE_PROFILE): "Whole profile, validation",
-}
+_TITLES = {PANEL: "Panel", WHOLE_PROFILE: "Whole profile"}
 
 
 class Performance:
+    """In its tables, `cohort` is `held_out`, `validation`, `validation_2` and so on."""
+
     def __init__(self, results: StudyResults) -> None:
         self.results, self.cohort = results, results.summary.cohort
         self.panel, self.metric = results.summary.panel, metric_name(self.cohort)
@@ -32,6 +29,22 @@ class Performance:
             self.smallest_class = min(self.smallest_class, self.panel.fewest_subjects)
         self.is_too_small = self.smallest_class < _FEWEST_TO_MEASURE
         self.is_whole_profile = self.panel.size == "all"
+        scored = [name for name, one in self.panel.validation.items() if one.n_samples] or [""]
+        self.validation = {
+            "validation" + f"_{number}" * (number > 1): name
+            for number, name in enumerate(scored, 1)
+        }
+        """The names of the validation cohorts. Older results have none."""
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """Give each `cohort` its title."""
+        is_one = len(self.validation) == 1
+        titles = {
+            key: "Validation" + f" in {name}" * (not is_one)
+            for key, name in self.validation.items()
+        }
+        return {"held_out": "Held out", **titles}
 
     def table(self, name: str) -> pd.DataFrame:
         """Return a table, without held-out rows that are too few to mean anything."""
@@ -39,12 +52,28 @@ class Performance:
         return table.iloc[:0] if name == "predictions" and self.is_too_small else self._shown(table)
 
     def _shown(self, table: pd.DataFrame) -> pd.DataFrame:
-        if "cohort" in table:
-            # Plots and measures are those of the whole study, and of its first validation cohort.
-            names, is_validation = table["cohort_name"], table["cohort"] == "validation"
-            table = table[names.isna() | (is_validation & names.isin(names[is_validation][:1]))]
-        is_hidden = self.is_too_small and "cohort" in table
-        return table[table["cohort"] != "held_out"] if is_hidden else table
+        """Of the held-out rows, keep those of the study as a whole."""
+        if "cohort" not in table:
+            return table
+        names, is_validation = table["cohort_name"], table["cohort"] == "validation"
+        keys = names.map({name: key for key, name in self.validation.items()}).where(is_validation)
+        is_shown = names.isna() & (not self.is_too_small)
+        if "time" in table and not self.results.has_one_outcome_unit:
+            is_shown &= table["time"].isna() & (table["metric"] != "rmse")
+        table = table.assign(cohort=table["cohort"].mask(keys.notna(), keys))
+        return table[is_validation | is_shown]
+
+    def of_held_out(self, name: str) -> pd.DataFrame:
+        """Return the rows of the single held-out cohorts."""
+        table = self.results.table(name)
+        is_own = (table["cohort"] == "held_out") & table["cohort_name"].notna()
+        return table[is_own & (not self.is_too_small)]
+
+    def in_each_cohort(self, method: str, metric: str = "auc") -> pd.DataFrame:
+        """Return one measure of a frozen model, by the name of the held-out cohort."""
+        table = self.of_held_out("performance").dropna(subset="value")
+        is_own = (table["method"] == method) & (table["metric"] == metric)
+        return table[is_own & (table["model"] == "linear")].set_index("cohort_name")
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
@@ -74,11 +103,16 @@ class Performance:
     @cached_property
     def series(self) -> dict[tuple[str, str], str]:
         """Name each cohort and frozen model that was measured."""
-        return {
-            (cohort, method): _SERIES[cohort, WHOLE_PROFILE if self.is_whole_profile else method]
-            for cohort, method in _SERIES
-            if self.get(method, cohort=cohort) and (method == PANEL or not self.is_whole_profile)
-        }
+        found = {}
+        for cohort, source in self.sources.items():
+            where = "" if cohort == "held_out" else f", v{source[1:]}"
+            # Two lines for each of several validation cohorts would crowd the plots.
+            has_both = not self.is_whole_profile and not (where and len(self.validation) > 1)
+            for method in (PANEL, WHOLE_PROFILE)[: 1 + has_both]:
+                if self.get(method, cohort=cohort):
+                    title = _TITLES[WHOLE_PROFILE if self.is_whole_profile else method]
+                    found[cohort, method] = title + where
+        return found
 
     @property
     def few(self) -> str:
@@ -112,6 +146,13 @@ class Performance:
             return ""
         share, within = self.panel.within_clouds, self.panel.auc_within_clouds
         differing = handling_of_differing(self.results)
+        if self.panel.held_out_cohorts:
+            splits = self.results.table("splits").query("differs_in_outcome")
+            crossed = splits[splits["handling"].isin(["uneven", "off"])]
+            where = cohorts_of(self.results, crossed.itertuples())
+            return (
+                where and f"In {where}, the {self.metric} may be credit for telling clouds apart."
+            )
         if 0 < share < 1:
             there = "" if within is None else f", and there the {self.metric} is {within:.2f}"
             return (

@@ -12,6 +12,7 @@ _QUESTION, _SECTION = "How well it predicts", "prediction"
 _A_METRIC = {"AUC": "an AUC", "concordance": "a concordance"}
 _NEAR_CHANCE = 0.55
 _CLEAR_GAIN = 0.02
+_MOST_NAMED = 4
 
 
 def prediction(results: StudyResults) -> Answer:
@@ -21,21 +22,34 @@ def prediction(results: StudyResults) -> Answer:
         verdict = "Too few samples to measure prediction"
         return Answer(_QUESTION, verdict, [detail, *_validation(found)], _SECTION, "caution")
     if (panel := found.get(PANEL)) is None:
-        details = ["The study has no held-out splits.", *_validation(found)]
+        details = ["No samples were held out.", *_validation(found)]
         return Answer(_QUESTION, "Prediction was not measured", details, _SECTION)
     subject = f"A panel of {counted(len(found.panel.features), 'feature')}"
     subject = "The whole profile" if found.is_whole_profile else subject
     measured = with_interval(panel, lead="95% interval ")
-    verdict = f"{subject} scores {_A_METRIC[found.metric]} of {measured} on unseen samples"
+    unseen = "cohorts" if found.panel.held_out_cohorts else "samples"
+    verdict = f"{subject} scores {_A_METRIC[found.metric]} of {measured} on unseen {unseen}"
     doubt = _doubt(found)
-    details = [found.cloud_caution, _comparison(found), doubt, _gain(found), *_validation(found)]
+    details = [_over_cohorts(found), found.cloud_caution, _comparison(found), doubt, _gain(found)]
+    details += _validation(found)
     tone: Final = "caution" if doubt or found.cloud_caution else "neutral"
     features = () if found.is_whole_profile else results.links(found.panel.features)
     return Answer(_QUESTION, verdict, list(filter(None, details)), _SECTION, tone, features)
 
 
 def performance_sentence(results: StudyResults) -> str:
-    return f"{prediction(results).verdict}."
+    found = Performance(results)
+    parts = [f"{prediction(results).verdict}.", _over_cohorts(found), *_validation(found)]
+    return " ".join(filter(None, parts))
+
+
+def _over_cohorts(found: Performance) -> str:
+    if (each := found.in_each_cohort(PANEL)["value"]).empty:
+        return ""
+    return (
+        "Each cohort was left out in turn, and standardised on its own values. They range from "
+        f"{each.min():.2f} to {each.max():.2f}."
+    )
 
 
 def _comparison(found: Performance) -> str:
@@ -85,7 +99,20 @@ def good_size(found: Performance) -> str:
 
 
 def _validation(found: Performance) -> list[str]:
-    if not (row := found.get(PANEL, cohort="validation")):
-        return []
-    samples = counted(found.results.table("validation")["n_samples"].iloc[0], "validation sample")
-    return [f"On {samples}, the {found.metric} is {with_interval(row)}."]
+    rows = {
+        name: row for key, name in found.validation.items() if (row := found.get(PANEL, cohort=key))
+    }
+    unscored = [name for name, one in found.panel.validation.items() if not one.n_samples]
+    texts = [f"The panel could not score {joined(unscored, _MOST_NAMED)}."] * bool(unscored)
+    if len(rows) > 1:
+        each = joined(
+            (f"{with_interval(row)} in {name}" for name, row in rows.items()), _MOST_NAMED
+        )
+        return [f"In validation, the {found.metric} is {each}.", *texts]
+    for name, row in rows.items():
+        samples = counted(
+            found.results.table("validation")["n_samples"].iloc[0], "validation sample"
+        )
+        where = f"{samples} of {name}" if name else samples
+        texts.insert(0, f"On {where}, the {found.metric} is {with_interval(row)}.")
+    return texts

@@ -5,6 +5,8 @@ REFERENCES = {
     "sequence count data. Genome Biology 11, R106. doi:10.1186/gb-2010-11-10-r106",
     "Barber and Candès, 2015": "Barber RF, Candès EJ (2015). Controlling the false discovery rate "
     "via knockoffs. Annals of Statistics 43, 2055–2085. doi:10.1214/15-AOS1337",
+    "Benjamini and Heller, 2008": "Benjamini Y, Heller R (2008). Screening for partial conjunction "
+    "hypotheses. Biometrics 64, 1215–1222. doi:10.1111/j.1541-0420.2007.00984.x",
     "Benjamini and Hochberg, 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false "
     "discovery rate: a practical and powerful approach to multiple testing. Journal of the Royal "
     "Statistical Society B 57, 289–300. doi:10.1111/j.2517-6161.1995.tb02031.x",
@@ -38,6 +40,11 @@ REFERENCES = {
     "Guyon et al., 2002": "Guyon I, Weston J, Barnhill S, Vapnik V (2002). Gene selection for "
     "cancer classification using support vector machines. Machine Learning 46, 389–422. "
     "doi:10.1023/A:1012487302797",
+    "Hartung and Knapp, 2001": "Hartung J, Knapp G (2001). A refined method for the meta-analysis "
+    "of controlled clinical trials with binary outcome. Statistics in Medicine 20, 3875–3889. "
+    "doi:10.1002/sim.1009",
+    "Higgins and Thompson, 2002": "Higgins JPT, Thompson SG (2002). Quantifying heterogeneity in a "
+    "meta-analysis. Statistics in Medicine 21, 1539–1558. doi:10.1002/sim.1186",
     "Kaiser, 1958": "Kaiser HF (1958). The varimax criterion for analytic rotation in factor "
     "analysis. Psychometrika 23, 187–200. doi:10.1007/BF02289233",
     "Katsevich et al., 2023": "Katsevich E, Sabatti C, Bogomolov M (2023). Filtering the rejection "
@@ -94,6 +101,9 @@ REFERENCES = {
     "Vickers and Elkin, 2006": "Vickers AJ, Elkin EB (2006). Decision curve analysis: a novel "
     "method for evaluating prediction models. Medical Decision Making 26, 565–574. "
     "doi:10.1177/0272989X06295361",
+    "Viechtbauer, 2005": "Viechtbauer W (2005). Bias and efficiency of meta-analytic variance "
+    "estimators in the random-effects model. Journal of Educational and Behavioral Statistics 30, "
+    "261–293. doi:10.3102/10769986030003261",
     "Yamada et al., 2020": "Yamada Y, Lindenbaum O, Negahban S, Kluger Y (2020). Feature selection "
     "using stochastic gates. ICML.",
     "Zhang and Du, 2019": "Zhang Q, Du Y (2019). Model-free feature screening for categorical "

@@ -13,8 +13,9 @@ from omicsieve.core.files import read_json
 from omicsieve.report.feature_names import feature_labels
 from omicsieve.report.glossary import Glossary
 from omicsieve.report.table import Links
+from omicsieve.report.wording import short_names
 from omicsieve.study.results import Results
-from omicsieve.study.summary import MethodSummary, StudySummary
+from omicsieve.study.summary import CohortSummary, MethodSummary, StudySummary
 from omicsieve.study.tables import COLUMNS, as_stored, read_format_1
 
 
@@ -111,15 +112,47 @@ class StudyResults:
             standing[row.feature] = f"Shortlist, no. {row.rank}"
         return pd.Series(standing, dtype=object)
 
+    def short(self, cohort: str) -> str:
+        """Give one of the study's cohorts the name that the page shows."""
+        return short_names(self.summary.cohort).get(cohort, cohort)
+
+    def config_of(self, cohort: str) -> dict[str, Any]:
+        """Return the study's config, with the keys of one of its cohorts in place."""
+        config = self.provenance["config"]
+        return config | (config.get("cohorts") or {}).get(cohort, {})
+
+    def summary_of(self, cohort: str) -> CohortSummary:
+        """Describe one of several cohorts as a study of its own."""
+        whole = self.summary.cohort
+        own = whole.cohorts[cohort]
+        alone = {"cohorts": {}, "normalised": own.processing.n_reference > 0}
+        return whole.model_copy(update=dict(own) | alone)
+
+    @cached_property
+    def cohort_of(self) -> pd.Series:
+        """Each sample's cohort, in a study of several."""
+        return self.table("samples").set_index("sample")["cohort"]
+
+    @cached_property
+    def has_one_outcome_unit(self) -> bool:
+        """Cohorts may declare different units, or the reading may have noted that they differ."""
+        cohort = self.summary.cohort
+        units = {self.config_of(name)["outcome"].get("unit") for name in cohort.cohorts}
+        is_noted = any("units seem to differ" in text for text in cohort.notes + cohort.warnings)
+        return len(units - {None}) < 2 and not is_noted
+
     @property
     def outcome_unit(self) -> str | None:
         return self.provenance["config"].get("outcome", {}).get("unit")
 
     @property
     def outcome_axis(self) -> str:
+        return self.outcome_axis_of("")
+
+    def outcome_axis_of(self, cohort: str) -> str:
         """Name the time or the continuous outcome, with its unit or else with its column."""
-        outcome = self.provenance["config"].get("outcome", {})
-        unit, times = self.outcome_unit, outcome.get("time")
+        outcome = self.config_of(cohort).get("outcome", {})
+        unit, times = outcome.get("unit"), outcome.get("time")
         if self.summary.cohort.outcome == "continuous":
             return (outcome.get("column") or "Outcome") + (f" ({unit})" if unit else "")
         return f"Time ({unit})" if unit else f"Time, in the unit of “{(times or ['time'])[0]}”"

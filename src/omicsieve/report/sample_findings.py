@@ -1,12 +1,13 @@
 """Clouds of samples and outliers, in words."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from omicsieve.core.terms import NAME_ORDER
 from omicsieve.report.page import Answer, Tone
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import counted, joined
+from omicsieve.report.wording import counted, in_cohort, joined
 
 _HANDLING = {
     "within": "They may be batches or real subtypes. Samples were compared only within a cloud, so "
@@ -42,8 +43,32 @@ def hidden_batches(results: StudyResults) -> list[Answer]:
         if split.handling == "within" or not _is_safe(split):
             answer = _split(results, split)
             details = [_HANDLING[split.handling], *_followers(split)[:1] * _has_followers(split)]
-            found.append(replace(answer, details=details))
-    return found
+            found.append((split, replace(answer, details=details)))
+    return _as_one(results, found)
+
+
+def in_brief(results: StudyResults) -> list[Answer]:
+    splits = [(row, _split(results, row)) for row in results.table("splits").itertuples()]
+    return [*_as_one(results, splits), *_far(results)]
+
+
+def _as_one(results: StudyResults, found: list[tuple[Any, Answer]]) -> list[Answer]:
+    """Many cohorts may each have a split, and one card must do for them all."""
+    if not found or not results.summary.cohort.cohorts:
+        return [answer for _, answer in found]
+    names = cohorts_of(results, (split for split, _ in found))
+    unsafe = cohorts_of(results, (split for split, _ in found if not _is_safe(split)))
+    detail = "They may be batches or real subtypes. The results allow for them."
+    if unsafe:
+        detail = "Nothing allows for them, so an effect there may only follow them."
+        detail = detail if unsafe == names else in_cohort(unsafe, detail)
+    verdict = in_cohort(names, "The samples fall into separate clouds")
+    tone: Tone = "caution" if unsafe else "neutral"
+    return [Answer("A possible hidden batch", verdict, [detail], "data", tone)]
+
+
+def cohorts_of(results: StudyResults, splits: Iterable[Any]) -> str:
+    return joined(dict.fromkeys(results.short(split.cohort) for split in splits), 4)
 
 
 def _is_safe(split: Any) -> bool:
@@ -62,6 +87,8 @@ def _split(results: StudyResults, split: Any) -> Answer:
         verdict = "The outcome splits the samples into clouds"
     elif split.differs_in_outcome:
         verdict += ", which differ in outcome"
+    if results.summary.cohort.cohorts:
+        verdict = in_cohort(results.short(split.cohort), verdict)
     clouds = map("{:,} samples ({})".format, split.sizes, split.outcomes)
     details = [
         f"The clouds: {joined(clouds, 4)}.",
@@ -98,7 +125,10 @@ def _far(results: StudyResults) -> list[Answer]:
     shortlist = results.table("shortlist")
     fragile = shortlist.loc[shortlist["needs_outliers"], "feature"]
     them = "it" if len(table) == 1 else "them"
-    details = [f"{joined(table['sample'], 6)}. Every analysis includes {them}."]
+    samples = table["sample"]
+    if results.summary.cohort.cohorts:
+        samples = samples + " (" + table["cohort"].map(results.short) + ")"
+    details = [f"{joined(samples, 6)}. Every analysis includes {them}."]
     if len(fragile):
         names = joined(map(results.label, fragile), 8)
         details.append(f"Without {them}, the shortlist would lose {names}.")

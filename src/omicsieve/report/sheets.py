@@ -2,12 +2,20 @@
 
 import pandas as pd
 
-from omicsieve.predict.names import WITH_COVARIATES
+from omicsieve.predict.names import IN_COHORT, WITH_COVARIATES
 from omicsieve.report.deepfeature import section as deepfeature
 from omicsieve.report.performance import Performance
 from omicsieve.report.prediction.tables import members
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections.calibration import calibration_summary
+from omicsieve.report.workbook_key import MOST_REPLICATED
+from omicsieve.study.tables import joined
+
+_OF_SPLITS = ["mean_score", "n_splits"]
+_IN_ASSAY_UNITS = [
+    *("difference", "difference_low", "difference_high", "shrunk_difference"),
+    *("class_mean", "rest_mean"),
+]
 
 
 def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
@@ -19,6 +27,7 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
         "marginal": results.table("marginal"),
     }
     optional = {
+        "replication": _replication(results),
         "modules": results.table("modules").drop(columns="loadings"),
         "cox": results.table("cox"),
         "enrichment": results.table("enrichment"),
@@ -33,7 +42,23 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
         frame = sheets[name] = sheets[name].copy()
         symbols = [results.symbols.get(feature, "") for feature in frame["lead_feature"]]
         frame.insert(list(frame).index("lead_feature") + 1, "lead_symbol", symbols)
-    return sheets | deepfeature.workbook_sheets(results) | _prediction(results)
+    sheets |= deepfeature.workbook_sheets(results) | _prediction(results)
+    hidden = _OF_SPLITS * bool(results.summary.cohort.cohorts)
+    hidden += _IN_ASSAY_UNITS * results.glossary.lacks_unit
+    return {name: frame.drop(columns=hidden, errors="ignore") for name, frame in sheets.items()}
+
+
+def _replication(results: StudyResults) -> pd.DataFrame:
+    """Keep each feature's cohorts together, for the shortlist and then the strongest."""
+    table = results.table("replication")
+    if table.empty:
+        return table
+    features = pd.concat(results.table(name)["feature"] for name in ("shortlist", "marginal"))
+    order = pd.Index(features.unique()[:MOST_REPLICATED])
+    table = table.assign(place=order.get_indexer(table["feature"])).query("place >= 0")
+    table = table.sort_values(["place", "cohort"]).drop(columns="place")
+    table.insert(1, "symbol", table["feature"].map(results.symbols))
+    return table
 
 
 def _shortlist(results: StudyResults) -> pd.DataFrame:
@@ -48,12 +73,21 @@ def _prediction(results: StudyResults) -> dict[str, pd.DataFrame]:
     sheets = {
         "panel": members(found).drop(columns="method"),
         "panel_and_covariates": found.formula(WITH_COVARIATES).drop(columns="method"),
-        "performance": found.metrics,
+        "panel_in_cohort": found.formula(IN_COHORT).drop(columns="method"),
+        "performance": _performance(found),
+        "transfer": results.table("transfer"),
         "predictions": found.table("predictions"),
         "validation": results.table("validation"),
+        "shortlist_validation": results.table("shortlist_validation"),
     }
     return {
         name: frame.drop(columns="probabilities", errors="ignore").dropna(axis=1, how="all")
         for name, frame in sheets.items()
         if len(frame)
     }
+
+
+def _performance(found: Performance) -> pd.DataFrame:
+    """Add each held-out cohort's own rows, and call every validation cohort as it is stored."""
+    table = joined([found.metrics, found.of_held_out("performance").dropna(subset="value")])
+    return table.assign(cohort=table["cohort"].mask(table["cohort"] != "held_out", "validation"))

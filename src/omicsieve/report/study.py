@@ -1,5 +1,6 @@
 """The report of one study: its sections, in the order of a reader's questions."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from omicsieve.report.plots.canvas import plot_style
 from omicsieve.report.prediction import section as prediction
 from omicsieve.report.references import cited_in
 from omicsieve.report.results import StudyResults
-from omicsieve.report.sections import data, first_screen, signals
+from omicsieve.report.sections import data, first_screen, replication, signals
 from omicsieve.report.sheets import workbook_sheets
 from omicsieve.report.table import make_table
 from omicsieve.report.wording import cohort_line, plain
@@ -25,7 +26,9 @@ PLOT_NAMES = (
     *("scores", "frequency", "agreement", "groups", "gene_map", "sample_image", "class_regions"),
     *prediction.PLOT_NAMES,
     *("heat_map", "split", "samples_by_outcome", "samples_by_batch", "calibration"),
+    "samples_by_cohort",
 )
+_NUMBERED = re.compile(rf"({'|'.join(PLOT_NAMES)})_(shortlist|cohort|validation)_\d+")
 # The page must stay small enough to mail.
 _MOST_BYTES = 7_900_000
 _FEWEST_ROWS = 100
@@ -35,8 +38,14 @@ def write_study_report(folder: Path) -> None:
     """Write `report.html`, `figures/` and `tables.xlsx` from the results in a study's folder."""
     results = StudyResults(folder)
     with plot_style():
-        builders = (signals.section, prediction.section, data.section, _methods)
-        sections = [build(results) for build in builders]
+        builders = (
+            replication.section,
+            signals.section,
+            prediction.section,
+            data.section,
+            _methods,
+        )
+        sections = [section for build in builders if (section := build(results))]
     plots = list(all_plots(sections))
     page = Page(
         title=results.summary.study,
@@ -49,7 +58,8 @@ def write_study_report(folder: Path) -> None:
         features=feature_data(results, plots),
     )
     workbook = _workbook(results, room=(_MOST_BYTES - len(render(page).encode())) * 3 // 4)
-    for outdated in set(PLOT_NAMES) - {plot.name for plot in plots}:
+    numbered = filter(_NUMBERED.fullmatch, (path.stem for path in folder.glob("figures/*.svg")))
+    for outdated in {*PLOT_NAMES, *numbered} - {plot.name for plot in plots}:
         (folder / "figures" / f"{outdated}.svg").unlink(missing_ok=True)
     write_page(replace(page, workbook=workbook), folder / "report.html")
 

@@ -8,8 +8,9 @@ from omicsieve.report.feature_names import feature_labels
 from omicsieve.report.glossary import Glossary
 from omicsieve.report.headline import result_sentence, shortlist_rows, trust_sentence
 from omicsieve.report.prediction_answer import performance_sentence
+from omicsieve.report.replication import validation_sentence
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import counted, joined, sentence
+from omicsieve.report.wording import cohort_names, counted, joined, sentence
 from omicsieve.study.summary import CohortSummary
 
 SMALLEST_TABLE = 6
@@ -74,10 +75,12 @@ def summary_lines(results: StudyResults, *, with_leaders: bool = True) -> list[s
     summary, shortlist, marginal = results.summary, *map(results.table, ("shortlist", "marginal"))
     lines = [
         result_sentence(shortlist, marginal, summary.cohort, summary.fdr),
+        " ".join(map(sentence, cohort_names(summary.cohort))),
         _leaders(shortlist, marginal) if with_leaders and len(shortlist) else "",
         trust_sentence(shortlist, summary.fdr),
+        validation_sentence(results),
         performance_sentence(results),
-        " ".join(sentence(one.verdict) for one in sample_findings.answers(results)),
+        " ".join(sentence(one.verdict) for one in sample_findings.in_brief(results)),
     ]
     if warnings := summary.cohort.warnings:
         lines.append(f"The report has {counted(len(warnings), 'warning')}. {warnings[0]}")

@@ -13,6 +13,8 @@ SCENARIOS = {
 }
 ANALYSES = {"overrepresentation": "In the list", "preranked": "Along the ranking"}
 COMBINED = "combined"
+_MOST_NAMED = 12
+_LONG_ENDING = 10
 CHECKS = {"passed": "passed", "failed": "failed", "inconclusive": "was inconclusive"}
 
 
@@ -40,6 +42,15 @@ def sentence(text: str) -> str:
     return text if text.endswith((".", "?", "!")) else f"{text}."
 
 
+def capitalised(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def in_cohort(where: str, text: str) -> str:
+    """Put a place before a sentence that starts with an ordinary word."""
+    return f"In {where}, {text[0].lower()}{text[1:]}"
+
+
 def plain(text: str) -> str:
     """Messages mark a config's keys with backticks, which mean nothing on a page."""
     return re.sub(r"`([^`]+)`", r"“\1”", text)
@@ -63,6 +74,11 @@ def metric_name(cohort: CohortSummary) -> str:
     return "AUC" if cohort.outcome in ("binary", "multiclass") else "concordance"
 
 
+def fit_noun(cohort: CohortSummary) -> str:
+    """Name what a study repeats: a split of its samples, or a fit without one of its cohorts."""
+    return "leave-one-cohort-out fit" if cohort.cohorts else "split"
+
+
 def calibration_runs(method: CalibrationSummary) -> str:
     """A marginal method is judged on shuffled outcomes only."""
     is_planted = any(each.scenario != "shuffled" for each in method.scenarios)
@@ -81,4 +97,22 @@ def cohort_line(cohort: CohortSummary) -> str:
     parts = [samples, counted(cohort.n_features, "feature"), outcome]
     if cohort.covariates:
         parts.append(f"adjusted for {joined(cohort.covariates)}")
-    return " · ".join(parts)
+    return " · ".join([*parts, *cohort_names(cohort)])
+
+
+def short_names(cohort: CohortSummary) -> dict[str, str]:
+    """Leave off a long ending that all cohorts' names share, such as ".metaphlan.stool"."""
+    first = next(iter(cohort.cohorts), "")
+    endings = (first[mark.start() :] for mark in re.finditer(r"(?<=.)[._ -]", first))
+    shared = (own for own in endings if all(name[1:].endswith(own) for name in cohort.cohorts))
+    ending = next((own for own in shared if len(own) >= _LONG_ENDING), "")
+    return {name: name.removesuffix(ending) for name in cohort.cohorts}
+
+
+def cohort_names(cohort: CohortSummary) -> list[str]:
+    """Name the cohorts of a study of several, and each one that was left out."""
+    used = f"{len(cohort.cohorts)} cohorts: {joined(short_names(cohort).values(), _MOST_NAMED)}"
+    left_out = (
+        f"{name} was left out: {plain(why)}" for name, why in cohort.cohorts_left_out.items()
+    )
+    return [*[used] * bool(cohort.cohorts), *left_out]

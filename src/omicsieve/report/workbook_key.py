@@ -7,13 +7,15 @@ import pandas as pd
 from omicsieve.report.glossary import Glossary, Term
 
 KEY = "key"
+MOST_REPLICATED = 2000
 SHEETS = {
     "shortlist": "The answer: the features to follow up, best first.",
     KEY: "This key.",
     "selection": "What each method makes of the features that it scored or ever selected.",
     "groups": "Groups of correlated features, each tested as a whole.",
     "marginal": "Every feature, tested alone.",
-    "replication": "Each feature's effect in each cohort.",
+    "replication": f"The effect in each cohort, for up to {MOST_REPLICATED:,} of the strongest "
+    "features. replication.parquet has all.",
     "modules": "Sets of features that rise and fall together.",
     "cox": "Every feature in a Cox model of its own.",
     "enrichment": "The tests of gene sets.",
@@ -22,14 +24,18 @@ SHEETS = {
     "gene_map": "Each feature's place in DeepFeature's images.",
     "panel": "The panel's formula: its score is the sum of each weight times its value.",
     "panel_and_covariates": "The formula that joins the panel's score with the covariates.",
+    "panel_in_cohort": "The panel's formula in each cohort's own unit.",
     "performance": "How well each model predicts samples that it has not seen.",
     "predictions": "Each sample's score from a panel that was built without it.",
-    "validation": "The panel's performance in the validation cohort.",
+    "validation": "The panel's performance in each validation cohort.",
     "shortlist_validation": "Each shortlisted feature, tested in each validation cohort.",
     "transfer": "How well a model built on one cohort predicts another.",
 }
 # The sheets whose columns are those of another table.
-_TABLES = {"panel": "formula", "panel_and_covariates": "formula", "validation": "performance"}
+_TABLES = {
+    **dict.fromkeys(["panel", "panel_and_covariates", "panel_in_cohort"], "formula"),
+    **dict.fromkeys(["validation", "transfer"], "performance"),
+}
 # These are stored nowhere, and mean nothing without the page's name, such as "Hazard ratio".
 _HEADERS = {
     "change": "{change}",

@@ -1,6 +1,7 @@
 """Each feature's values in brief, for its view in the report.
 
 Every feature gets a profile of fixed size. The leading ones also keep their single samples.
+Each of several cohorts has its own arrays, in its own units, under names such as `0.profiles`.
 """
 
 import numpy as np
@@ -19,19 +20,36 @@ _TIME_STEPS = 10
 _MOST_DOTS = 600
 _MOST_VALUES = 400_000
 _FEWEST_DETAILED = 50
+_MOST_PROFILES = 30_000
+"""Several cohorts share these, so only the strongest features may have theirs."""
 
 
 def feature_values(prepared: Prepared, tables: Tables, panel: np.ndarray) -> Arrays:
     """Return `profiles` for all `features`, and `values` for those at the positions `detailed`."""
     leading = _leading(prepared.features, tables, panel)
+    if len(members := prepared.members) == 1:
+        return _of_cohort(prepared, slice(None), leading)
+    kept = leading[: _MOST_PROFILES // len(members)]
+    detailed, arrays = _detailed(kept, len(prepared.train.samples)), dict[str, np.ndarray]()
+    for number, one in enumerate(members):
+        columns = np.flatnonzero(np.isin(one.columns, kept))
+        places = pd.Index(one.columns[columns]).get_indexer(detailed)
+        if len(columns):
+            own = _of_cohort(one.prepared, columns, places[places >= 0])
+            arrays |= {f"{number}.{name}": array for name, array in own.items()}
+    return arrays
+
+
+def _of_cohort(prepared: Prepared, columns: np.ndarray | slice, leading: np.ndarray) -> Arrays:
+    """`leading` has positions among the `columns`."""
     if prepared.units.outcome.type == "survival":
-        found = _survival(prepared.unit_x, prepared.units.outcome, leading)
+        found = _survival(prepared.unit_x[:, columns], prepared.units.outcome, leading)
     else:
         # These are the rows that the tests compare, so the boxes agree with the class means.
         cells = as_cells(prepared.train, prepared.unseeded().units)
-        values = cells.means(prepared.preprocessor.observed(prepared.train.values))
+        values = cells.means(prepared.preprocessor.observed(prepared.train.values)[:, columns])
         found = _spread(values.astype(np.float32, copy=False), cells.outcome, leading)
-    return {"features": prepared.features.astype(str), **found}
+    return {"features": prepared.features[columns].astype(str), **found}
 
 
 def _leading(features: np.ndarray, tables: Tables, panel: np.ndarray) -> np.ndarray:
@@ -64,7 +82,10 @@ def _spread(values: np.ndarray, outcome: Outcome, leading: np.ndarray) -> Arrays
         "groups": np.array(labels)[present],
         "sizes": sizes,
         "profiles": np.stack([_quantiles(values[codes == code]) for code in present], axis=1),
-        "outcomes": outcome.values[rows],
+        # A cohort may lack a class, and the dots find their box by its place.
+        "outcomes": (np.searchsorted(present, codes) if outcome.has_classes else outcome.values)[
+            rows
+        ],
         "detailed": detailed,
         "values": values[np.ix_(rows, detailed)].T,
     }

@@ -26,8 +26,11 @@ def enrichment_table(
 
 
 def survival_curves(prepared: Prepared, shortlist: pd.DataFrame, cox: pd.DataFrame) -> pd.DataFrame:
-    """Draw curves for the shortlist first, and then for the best by Cox p-value."""
-    if prepared.units.survival is None:
+    """Draw curves for the shortlist first, and then for the best by Cox p-value.
+
+    Several cohorts differ in baseline and perhaps in unit, so `feature_values` has each one's own.
+    """
+    if prepared.units.survival is None or len(prepared.members) > 1:
         return pd.DataFrame()
     from omicsieve.stats.kaplan_meier import kaplan_meier_table
 

@@ -6,6 +6,7 @@ from scipy.linalg import eigh
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_rng
+from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.select.dataset import Prepared
 
 _MOST_POINTS = 2000
@@ -16,27 +17,41 @@ _MOST_HEAT_MAP_COLUMNS = 200
 def overview_table(prepared: Prepared) -> pd.DataFrame:
     """Place samples on their first two principal components, with the outcome and a batch."""
     rows = _some_rows(prepared, _MOST_POINTS)
-    x = prepared.x[rows] - prepared.x[rows].mean(axis=0)
+    # A cohort holds zeros for a feature that it lacks, which would draw its samples together.
+    x = prepared.x[rows][:, prepared.n_cohorts == prepared.n_cohorts.max()]
+    x = x - x.mean(axis=0)
     variances, axes = eigh(x @ x.T, subset_by_index=[len(x) - 2, len(x) - 1])
     second, first = (axes * np.sqrt(np.maximum(variances, 0))).T
-    factors = prepared.train.covariates.select_dtypes(exclude="number")
-    named_batch = [name for name in prepared.train.covariates if "batch" in name.casefold()]
-    batch = next(iter([*named_batch, *factors]), None)
-    levels = "" if batch is None else prepared.train.covariates[batch].iloc[rows].astype(str).values
     return pd.DataFrame(
         {
             "sample": prepared.train.samples[rows],
             "pc1": first,
             "pc2": second,
             "outcome": outcome_text(prepared.train.outcome)[rows],
-            "batch": levels,
+            "batch": _batches(prepared.train)[rows],
         }
     )
 
 
+def _batches(cohort: Cohort) -> np.ndarray:
+    factors = cohort.covariates.select_dtypes(exclude="number")
+    named_batch = [name for name in cohort.covariates if "batch" in name.casefold()]
+    if (batch := next(iter([*named_batch, *factors]), None)) is None:
+        return np.full(len(cohort.samples), "")
+    column = cohort.covariates[batch]
+    if cohort.sources is None:
+        return column.astype(str).to_numpy()
+    # Batch 1 of one cohort is not batch 1 of another.
+    return np.where(column.isna(), "", cohort.sources.astype(object) + ": " + column.astype(str))
+
+
 def panel_values(prepared: Prepared, panel: np.ndarray) -> pd.DataFrame:
+    """Give standardised values, and NaN where a cohort lacks the feature."""
     rows, panel = _some_rows(prepared, _MOST_HEAT_MAP_ROWS), panel[:_MOST_HEAT_MAP_COLUMNS]
-    values = pd.DataFrame(prepared.x[rows[:, None], panel], columns=prepared.features[panel])
+    x = prepared.x[rows[:, None], panel]
+    for one in prepared.members:
+        x[np.ix_(np.isin(rows, one.rows), ~np.isin(panel, one.columns))] = np.nan
+    values = pd.DataFrame(x, columns=prepared.features[panel])
     labels = {"sample": prepared.train.samples, "outcome": outcome_text(prepared.train.outcome)}
     return (
         pd.DataFrame(labels).iloc[rows].reset_index(drop=True).join(values.add_prefix("feature:"))

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from omicsieve.predict import repetitions
-from tests.report.simulated import STUDIES
+from tests.report.simulated import STUDIES, WITH_COHORTS
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def simulated(tmp_path_factory):
                 "evaluate_holdouts",
                 lambda holdouts, **keys: evaluate(holdouts, **keys | {"models": ["linear"]}),
             )
-            STUDIES[name](folder).write(folder / "results")
+            (STUDIES | WITH_COHORTS)[name](folder).write(folder / "results")
         return folder / "results"
 
     return folder_of

@@ -66,7 +66,7 @@ def test_a_feature_without_single_values_is_drawn_from_its_profile(page, visit, 
     visit(study)
     page.evaluate("""async () => {
         const data = await unpackedFeatures();
-        data.values.values = {};
+        data.values[0].values = {};
         document.querySelector("#feature").append(...featureView(data, data.features[0]));
     }""")
     assert label in drawn_text(page) and page.locator("#feature circle").count() == 0

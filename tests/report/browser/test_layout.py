@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.report.browser.reading import column, open_details
-from tests.report.simulated import STUDIES
+from tests.report.simulated import STUDIES, WITH_COHORTS
 
 pytestmark = pytest.mark.slow
 JARGON = r"knockoff|planted|calibration|screened|held-out|marginal|conditional|r ≈|`|\bnan\b"
@@ -41,7 +41,7 @@ def test_the_first_screen_gives_the_answer_in_plain_words(page, visit, study):
     assert summary.locator("details[open] a").count() == 3
 
 
-@pytest.mark.parametrize("study", [*STUDIES, "awkward"])
+@pytest.mark.parametrize("study", [*STUDIES, *WITH_COHORTS, "awkward"])
 def test_nothing_is_cut_off_on_a_laptop_a_phone_or_paper(page, visit, study, awkward_study):
     visit(awkward_study if study == "awkward" else study)
     open_details(page)

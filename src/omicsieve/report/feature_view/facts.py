@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from omicsieve.report.glossary import Glossary
+from omicsieve.report.replication import replication_words, validation_words, validations
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections.selection import QUESTIONS
 from omicsieve.report.wording import COMBINED, counted
@@ -33,6 +35,11 @@ def sizes(results: StudyResults, table: pd.DataFrame) -> Iterator[Row]:
     prior = glossary.term("from_prior")
     yield line(prior.name, table["from_prior"].map({True: prior.meaning, False: ""}))
     columns = ["class_mean", "rest_mean"]
+    if results.summary.cohort.cohorts:
+        # Means over cohorts with different shares of cases would not agree with the effect.
+        columns, term = [], glossary.term("difference")
+        if not glossary.lacks_unit:
+            yield line(term.name, term.texts(table["difference"]), term.meaning)
     if table[["class_detected", "rest_detected"]].lt(1).any(axis=None):
         columns += ["class_detected", "rest_detected"]
     table = table.join(listed[["replication_chance", "samples_needed"]], on="feature")
@@ -55,6 +62,10 @@ def tests(results: StudyResults, features: pd.Series) -> Iterator[Row]:
         ]
         return pd.Series(texts, table["feature"], dtype=object)
 
+    def worded(words: pd.Series, name: str, table: pd.DataFrame, columns: str) -> pd.Series:
+        numbers = _numbers(results.glossary, name, table, columns)
+        return (words.str.capitalize() + "\n" + numbers).str.strip()
+
     def held(name: str) -> pd.DataFrame:
         table = results.table(name)
         return table[table["feature"].isin(features)]
@@ -65,6 +76,17 @@ def tests(results: StudyResults, features: pd.Series) -> Iterator[Row]:
         question,
         verdicts("marginal", held("marginal"), "p_value within_p_value q_value"),
     )
+    if results.summary.cohort.cohorts:
+        table = held("marginal").set_index("feature")
+        texts = worded(replication_words(table, fdr), "marginal", table, "replicated_q_value")
+        yield test("Across cohorts", "Does it hold in at least two, in one direction?", texts)
+    for name, table in validations(results).items():
+        table = table.set_index("feature")
+        # Another cohort's assay has its own unit, so its effects stay in standard deviations.
+        size = "hazard_ratio" if results.glossary.is_ratio else "effect"
+        table["hazard_ratio"] = np.exp(table["effect"])
+        texts = worded(validation_words(table), "shortlist_validation", table, f"{size} q_value")
+        yield test(f"Validation in {name}", "Does it pass there, in the same direction?", texts)
     if results.has_shortlist:
         listed = results.table("shortlist")
         doubts = {"needs_outliers": {False: None}, "explained_by": {"": None}}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from omicsieve.report.feature_names import how_to_name
 from omicsieve.report.feature_view import facts
-from omicsieve.report.feature_view.values import plotted_values
+from omicsieve.report.feature_view.values import plotted_effects, plotted_values
 from omicsieve.report.listings import STANDING, meanings
 from omicsieve.report.page import FeatureData, Plot
 from omicsieve.report.results import StudyResults
@@ -60,6 +60,7 @@ def _contents(results: StudyResults, n_held: int, plots: list[Plot]) -> dict[str
             for title, text, members in facts.families(results)
         ],
         "values": plotted_values(results, features),
+        "forest": plotted_effects(results, features),
         "points": {
             plot.name: [(x, y, places[own]) for x, y, own in plot.points if own in places]
             for plot in plots

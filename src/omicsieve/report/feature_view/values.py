@@ -6,48 +6,99 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.report.plots.canvas import PALETTE
+from omicsieve.report.plots.cohorts import COLOURS
+from omicsieve.report.replication import FOREST_CAPTION, UNTESTED, forest_rows
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sample_findings import is_within_clouds
 from omicsieve.report.wording import class_name
 from omicsieve.study.records import Arrays
+from omicsieve.study.summary import CohortSummary
 
 _STEPS = 250
 _UNITS = {None: "Value", "as_is": "Value, in the matrix's units", "methylation": "M-value"}
 
 
-def plotted_values(results: StudyResults, features: pd.Series) -> dict[str, Any] | None:
-    """Return what `feature_plots.js` draws from. Older results stored no values."""
+def plotted_values(results: StudyResults, features: pd.Series) -> list[dict[str, Any]]:
+    """Return what `feature_plots.js` draws from, for each cohort. Older results stored none."""
     if not (path := results.folder / "feature_values.npz").exists():
-        return None
+        return []
     with np.load(path) as file:
         stored = dict(file)
-    cohort, names = results.summary.cohort, pd.Index(stored["features"])
-    profiles = stored["profiles"][names.get_indexer(features)]
-    places = pd.Index(features).get_indexer(names[stored["detailed"]])
+    if not results.summary.cohort.cohorts:
+        return [_of_cohort(results, "", stored, features)]
+    found = []
+    for number, name in enumerate(results.summary.cohort.cohorts):
+        prefix = f"{number}."
+        own = {key.removeprefix(prefix): stored[key] for key in stored if key.startswith(prefix)}
+        if own:
+            found.append(_of_cohort(results, name, own, features))
+    return found
+
+
+def plotted_effects(results: StudyResults, features: pd.Series) -> dict[str, Any] | None:
+    """Return what `forest_plot.js` draws from: hundredths, as the page writes them."""
+    if not results.summary.cohort.cohorts:
+        return None
+    glossary, rows = results.glossary, []
+    for label, kind, sizes in forest_rows(results, features):
+        is_tested = np.isfinite(sizes).all(axis=1)
+        hundredths = np.round(100 * sizes[is_tested]).astype(int)
+        own = _at(np.flatnonzero(is_tested), hundredths.tolist())
+        rows.append({"label": label, "kind": kind, "colour": COLOURS[kind], "sizes": own})
+    marginal = results.table("marginal").set_index("feature").loc[features]
+    spread = marginal["heterogeneity"].where(marginal["n_cohorts"] > 1)
+    return {
+        "rows": rows,
+        "heterogeneity": glossary.term("heterogeneity").texts(spread),
+        "axis": glossary.change_axis,
+        "isRatio": glossary.is_ratio,
+        "untested": UNTESTED,
+        "caption": FOREST_CAPTION,
+    }
+
+
+def _at(positions: np.ndarray, items: list) -> list:
+    """Put each item at its feature's position, and 0 at those in between."""
+    placed = [0] * (positions.max(initial=-1) + 1)
+    for position, item in zip(positions, items, strict=True):
+        placed[position] = item
+    return placed
+
+
+def _of_cohort(
+    results: StudyResults, name: str, stored: Arrays, features: pd.Series
+) -> dict[str, Any]:
+    cohort = results.summary_of(name) if name else results.summary.cohort
+    names = pd.Index(stored["features"])
+    held = np.flatnonzero(features.isin(names))
+    profiles = stored["profiles"][names.get_indexer(features.iloc[held])]
+    places = pd.Index(features.iloc[held]).get_indexer(names[stored["detailed"]])
     values, places = stored["values"][places >= 0], places[places >= 0]
     if cohort.outcome == "survival":
         profiles[:, :, 0] *= 100
         own = {"title": "Survival", "grid": stored["grid"], "events": stored["events"].astype(int)}
     else:
-        own, profiles, values = _in_steps(profiles, values, places)
-        own |= _about_groups(results, stored)
+        scales, profiles, values = _in_steps(profiles, values, places)
+        own = {"scales": _at(held, scales), **_about_groups(cohort, stored)}
     allowed = ["the covariates"] * bool(cohort.covariates)
     allowed += ["the clouds of samples"] * is_within_clouds(results)
-    return own | {
+    return {
+        "cohort": results.short(name),
         "kind": cohort.outcome,
         "colours": PALETTE,
+        **own,
         "outcomes": stored["outcomes"],
-        "outcomeTitle": results.outcome_axis,
+        "outcomeTitle": results.outcome_axis_of(name),
         "caveat": f"The tests allow for {' and '.join(allowed)}; the plot does not."
         * bool(allowed),
-        "profiles": np.round(profiles).astype(int),
-        "values": dict(zip(places.tolist(), values.astype(int), strict=True)),
+        "profiles": _at(held, np.round(profiles).astype(int).tolist()),
+        "values": dict(zip(held[places].tolist(), values.astype(int), strict=True)),
     }
 
 
 def _in_steps(
     profiles: np.ndarray, values: np.ndarray, places: np.ndarray
-) -> tuple[dict[str, Any], np.ndarray, np.ndarray]:
+) -> tuple[list[tuple[float, float]], np.ndarray, np.ndarray]:
     """Count whole steps from each feature's lowest value. A gap is -1."""
     low, high = (pick.reduce(profiles, axis=(1, 2)).astype(float) for pick in (np.fmin, np.fmax))
     low[places] = np.fmin(low[places], np.fmin.reduce(values, axis=1))
@@ -56,11 +107,13 @@ def _in_steps(
     scales = [(float(f"{a:.6g}"), float(f"{b:.3g}")) for a, b in zip(low, step, strict=True)]
     profiles = (profiles - low[:, None, None]) / step[:, None, None]
     values = np.round((values - low[places, None]) / step[places, None])
-    return {"scales": scales}, np.nan_to_num(profiles, nan=-1), np.nan_to_num(values, nan=-1)
+    return scales, np.nan_to_num(profiles, nan=-1), np.nan_to_num(values, nan=-1)
 
 
-def _about_groups(results: StudyResults, stored: Arrays) -> dict[str, Any]:
-    cohort, n_rows = results.summary.cohort, stored["sizes"].sum()
+def _about_groups(cohort: CohortSummary, stored: Arrays) -> dict[str, Any]:
+    n_rows, groups = stored["sizes"].sum(), stored["groups"].tolist()
+    # A class keeps its colour in a cohort that lacks another.
+    order = list(cohort.classes) or groups
     dots = (
         "Each dot is a sample." if n_rows == cohort.n_samples else "Each dot is a subject's mean."
     )
@@ -68,7 +121,8 @@ def _about_groups(results: StudyResults, stored: Arrays) -> dict[str, Any]:
         dots += f" A random {len(stored['outcomes']):,} are shown."
     return {
         "title": "Values by class" if cohort.classes else "Values against the outcome",
-        "groups": list(map(class_name, stored["groups"].tolist())),
+        "groups": list(map(class_name, groups)),
+        "colours": [PALETTE[order.index(group) % len(PALETTE)] for group in groups],
         "sizes": stored["sizes"],
         "unit": _UNITS.get(cohort.scale, f"log2 {'normalised ' * cohort.normalised}abundance"),
         "dots": dots,

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
+from omicsieve.report.manuscript.cohorts import in_each, pooling
 from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import counted, percent
+from omicsieve.study.summary import CohortSummary
 
 _COX = "Cox model (Cox, 1972), with ties handled by Efron's method (Efron, 1977)"
 _FEWEST_TO_CLUSTER = 13
@@ -17,6 +19,7 @@ def single_features(results: StudyResults) -> list[str]:
     # Results of format 1 do not name their test.
     tests = [own.split(", ") for own in table["test"].dropna()]
     sentences = [f"Each feature was tested alone{f' by {_model(tests[0][0])}' if tests else ''}."]
+    sentences += pooling(results)
     if n_scored := sum("score" in own for own in tests):
         which = f"For {counted(n_scored, 'feature')} with many tied values, the"
         sentences.append(
@@ -59,11 +62,17 @@ def _model(name: str) -> str:
 
 def _spread(results: StudyResults) -> list[str]:
     cohort, n_tested = results.summary.cohort, len(results.table("marginal"))
-    if cohort.scale == "counts" and cohort.n_samples > 50:
-        return [
+    sentences = in_each(results, lambda own, _: _common_shift(own, n_tested))
+    scales = {cohort.scale, *(one.scale for one in cohort.cohorts.values())}
+    if "counts" in scales and cohort.n_samples > 50:
+        sentences.append(
             "Where a comparison had over 50 observations, it was repeated with a smaller c, and "
             "the larger p-value was kept."
-        ]
+        )
+    return sentences
+
+
+def _common_shift(cohort: CohortSummary, n_tested: int) -> list[str]:
     has_classes = cohort.outcome in ("binary", "multiclass")
     is_large = cohort.n_samples >= 20 and n_tested >= 30
     if cohort.scale == "proportions" and cohort.normalised and has_classes and is_large:
@@ -74,6 +83,7 @@ def _spread(results: StudyResults) -> list[str]:
 def _effects(results: StudyResults) -> list[str]:
     outcome, cox = results.summary.cohort.outcome, results.table("cox")
     n_prior = len(results.from_prior("cox"))
+    median = "each cohort's median" if results.summary.cohort.cohorts else "the median"
     sentences = {
         "Each feature's effect compares its most distinct class with the rest.": (
             outcome == "multiclass" and len(results.summary.cohort.classes) > 2
@@ -82,7 +92,7 @@ def _effects(results: StudyResults) -> list[str]:
             len(cox) and outcome != "survival"
         ),
         "Features entered as continuous values, and hazard ratios are per standard deviation. "
-        "They were split at the median only to draw Kaplan-Meier curves.": len(cox),
+        f"They were split at {median} only to draw Kaplan-Meier curves.": len(cox),
         f"For {counted(n_prior, 'feature')} without a finite estimate, the hazard ratio comes "
         "from a standard normal prior on its logarithm.": n_prior,
     }
@@ -110,6 +120,7 @@ def shortlist(results: StudyResults) -> list[str]:
         "normal priors fitted to all features (Stephens, 2017). The posterior gave the 95% "
         "intervals, the chance to replicate (the same direction and p < 0.05 in a new cohort of "
         "equal size), and the sample size at which that chance is 80%.",
+        *["The last two allowed for the variance between cohorts."] * bool(summary.cohort.cohorts),
         *_rivals(table),
     ]
 

@@ -3,8 +3,9 @@
 from omicsieve.predict.names import COVARIATES, GAIN, PANEL, SIZED, WHOLE_PROFILE
 from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.performance import Performance
+from omicsieve.report.replication import validations
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import MODELS, counted, joined, percent, sentence
+from omicsieve.report.wording import MODELS, counted, fit_noun, joined, percent, sentence
 
 _CONTROLS = {
     WHOLE_PROFILE: "the model on all features",
@@ -51,6 +52,11 @@ def panel(results: StudyResults) -> list[str]:
         f"net (Zou and Hastie, 2005), fitted to {target} by least squares. Their penalties and "
         f"weights were set by inner cross-validation in five folds."
     ]
+    if found.cohort.cohorts:
+        sentences.append(
+            "The model weighed values that were standardised within each cohort, with an intercept "
+            "or a baseline for each."
+        )
     if found.cohort.covariates:
         sentences.append("The covariates entered unpenalised, and were not part of the score.")
     if not found.is_whole_profile:
@@ -76,7 +82,13 @@ def panel(results: StudyResults) -> list[str]:
 
 def performance(results: StudyResults) -> list[str]:
     found = Performance(results)
-    return [*_splits(found), *_lists(found), *_measures(found), *_validation(found)]
+    return [
+        *_splits(found),
+        *_lists(found),
+        *_measures(found),
+        *_validation(found),
+        *_shortlist_validation(results),
+    ]
 
 
 def _splits(found: Performance) -> list[str]:
@@ -89,16 +101,31 @@ def _splits(found: Performance) -> list[str]:
     cap = ", or 4,000 of its samples" * (0.8 * cohort.n_samples > _MOST_TRAINING_ROWS)
     itself = WHOLE_PROFILE if found.is_whole_profile else None
     controls = [name for one, name in _CONTROLS.items() if one != itself and found.get(one)]
-    sentences = [
+    design = (
         f"Performance was estimated in {counted(repetitions, 'random split')} of the {units} into "
         f"80% for training and 20% for testing{strata}. Preprocessing, selection, fitting and "
-        f"calibration were repeated on each training part{cap}.",
+        f"calibration were repeated on each training part{cap}."
+    )
+    if cohorts := found.panel.held_out_cohorts:
+        smallest = min(one.n_samples for one in cohort.cohorts.values())
+        is_capped = cohort.n_samples - smallest > _MOST_TRAINING_ROWS
+        design = (
+            f"Performance was estimated by leaving out each of the {len(cohorts)} cohorts in turn. "
+            "Selection, fitting and calibration were repeated on the others"
+            f"{', or 4,000 of their samples' * is_capped}. The held-out cohort was normalised and "
+            "standardised on its own values, without its outcomes, and a feature that it lacked "
+            "counted as average."
+        )
+    sentences = [
+        design,
         f"Discrimination was measured by {_DISCRIMINATION[cohort.outcome]}"
         f"{f', and compared with that of {joined(controls)}' * bool(controls)}.",
     ]
     sizes = [f"{size}" for method, size in SIZED.items() if size != "all" and found.get(method)]
     if len(sizes) > 1:
         sentences.append(f"Panels of {joined(sizes)} features were measured in the same way.")
+    if cohorts:
+        return [*sentences, *_over_cohorts(found)]
     if repetitions > 1:
         sentences.append(
             "The 95% confidence intervals allowed for the overlap of the splits (Nadeau and "
@@ -120,6 +147,22 @@ def _splits(found: Performance) -> list[str]:
     return sentences
 
 
+def _over_cohorts(found: Performance) -> list[str]:
+    sentences = {
+        "We report the unweighted mean over the held-out cohorts. Its 95% confidence interval took "
+        "the cohorts as the units, with a t quantile, and allowed for their shared training data; "
+        "a usual spread between cohorts counted as one more cohort.": True,
+        "The gain over the covariates was the difference, within each held-out cohort, between "
+        "models of the covariates with and without the panel's score.": found.get(GAIN),
+        f"Where a held-out cohort fell into clouds, the {found.metric} compared only samples of "
+        "one cloud.": found.panel.within_clouds,
+        "Models were also trained on each cohort alone, and tested on each of the others.": len(
+            found.results.table("transfer")
+        ),
+    }
+    return [text for text, applies in sentences.items() if applies]
+
+
 def _lists(found: Performance) -> list[str]:
     labels = [one.method for one in found.results.summary.methods]
     rows = found.metrics[found.metrics["method"].isin(labels)]
@@ -127,14 +170,14 @@ def _lists(found: Performance) -> list[str]:
         return []
     models = [f"a {name}" for key, name in MODELS.items() if key in set(rows["model"])]
     return [
-        f"Each selection method was also rerun in every split, and its list tested with "
-        f"{joined(models)}; an empty list was scored 0.5."
+        f"Each selection method was also rerun in every {fit_noun(found.cohort)}, and its list "
+        f"tested with {joined(models)}; an empty list was scored 0.5."
     ]
 
 
 def _measures(found: Performance) -> list[str]:
     stated, metrics = found.panel.stated.prevalence, set(found.metrics["metric"])
-    share = f"a prevalence of {percent(stated)}" if stated else "the cohort's prevalence"
+    share = f"a prevalence of {percent(stated)}" if stated else "each cohort's own prevalence"
     measures = [name for metric, name in _MEASURES.items() if metric in metrics]
     sentences = {
         f"We also computed {joined(measures)}.": measures,
@@ -151,19 +194,28 @@ def _validation(found: Performance) -> list[str]:
     if not found.get(PANEL, cohort="validation"):
         return ["The panel was not validated in an independent cohort."]
     cohorts = found.results.table("validation").reindex(columns=["cohort_name", "n_samples"])
-    sizes = [f"{size:,}" for size in cohorts.drop_duplicates()["n_samples"]]
+    sizes = [
+        f"{size:,} samples" + (f" ({name})" if isinstance(name, str) else "")
+        for name, size in cohorts.drop_duplicates().itertuples(index=False)
+    ]
     which = "a validation cohort" if len(sizes) == 1 else "validation cohorts"
     sentences = [
         f"The final panel, fitted on all samples, was applied without refitting to {which} of "
-        f"{joined(sizes)} samples, with 95% intervals from 1,000 bootstrap samples of the subjects."
+        f"{joined(sizes)}, with 95% intervals from 1,000 bootstrap samples of the subjects."
     ]
     if found.panel.restandardised:
         names = [name for name, one in found.panel.validation.items() if one.restandardised]
         own = f"The validation data{f' of {quoted(names)}' * (len(sizes) > 1)}"
         sentences.append(f"{own} were standardised on their own values, without their outcomes.")
-    if found.panel.validation and len(found.results.table("shortlist_validation")):
-        sentences.append(
-            "Each shortlisted feature was also tested there, and counted as replicated if it had "
-            "the same direction and passed the Benjamini-Hochberg procedure over the shortlist."
-        )
     return sentences
+
+
+def _shortlist_validation(results: StudyResults) -> list[str]:
+    if not (names := list(validations(results))):
+        return []
+    where = f"each of {joined(names)}" if len(names) > 1 else names[0]
+    return [
+        f"The shortlisted features were also tested in {where}, which was preprocessed alone. One "
+        "counted as replicated there if it had the same direction and passed the "
+        f"Benjamini-Hochberg procedure over the shortlist, at {percent(results.summary.fdr)}."
+    ]

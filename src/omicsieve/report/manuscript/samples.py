@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from omicsieve.data.download.sources import Download
+from omicsieve.report.manuscript.cohorts import in_each, members
 from omicsieve.report.number_formats import three_digits
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import class_name, counted, joined
@@ -16,6 +17,9 @@ from omicsieve.study.summary import CohortSummary
 _MOST_REASONS = 8
 # The stored reasons name files and other samples, which a manuscript does not.
 _REASONS = {
+    r' \(cohort ".*"\)$': "",
+    r"the patient counts in": "a patient who was also in",
+    r'the cohort "(.*)" is left out': r"in the cohort “\1”",
     r"an exact copy of .*": "an exact copy of another sample",
     r"a second (sample|primary tumour assay) of .*": r"a second \1 of one patient",
     r"every value is zero": "all values zero",
@@ -34,10 +38,12 @@ def samples(results: StudyResults) -> list[str]:
     return [
         f"We analysed {counted(cohort.n_features, 'feature')} in "
         f"{counted(cohort.n_samples, 'sample')}{subjects}{_source(config)}.",
-        *_exclusions(cohort, config),
-        *_outcome(cohort, config["outcome"]),
+        _exclusions(cohort),
+        *members(results),
+        *in_each(results, _eligibility, _outcome),
         *_subjects(results),
-        *_covariates(cohort),
+        _covariates(cohort),
+        *in_each(results, _missing_covariates),
     ]
 
 
@@ -46,24 +52,27 @@ def quoted(names: Iterable[str]) -> str:
 
 
 def _source(config: dict[str, Any]) -> str:
-    downloads = (one for one in config.get("matrix", ()) if "source" in one)
+    downloads = (one for one in config.get("matrix") or () if "source" in one)
     titles = [TypeAdapter[Download](Download).validate_python(one).title for one in downloads]
     names = quoted(title.removesuffix(" matrix") for title in titles)
     return f" of the data set{'s' * (len(titles) > 1)} {names}" if titles else ""
 
 
-def _exclusions(cohort: CohortSummary, config: dict[str, Any]) -> list[str]:
-    eligible = [
+def _eligibility(_: CohortSummary, config: dict[str, Any]) -> list[str]:
+    return [
         f"Samples were eligible if “{column}” was {' or '.join(f'“{one}”' for one in labels)}."
         for column, labels in config.get("where", {}).items()
     ]
+
+
+def _exclusions(cohort: CohortSummary) -> str:
     if not (n_left_out := len(cohort.left_out)):
-        return ["No sample was excluded.", *eligible]
+        return "No sample was excluded."
     reasons = Counter(map(_reason, cohort.left_out.values())).most_common(_MOST_REASONS)
     if n_other := n_left_out - sum(count for _, count in reasons):
         reasons.append(("other reasons", n_other))
     listed = "; ".join(f"{reason}, n = {count:,}" for reason, count in reasons)
-    return [f"This was after excluding {counted(n_left_out, 'sample')} ({listed}).", *eligible]
+    return f"This was after excluding {counted(n_left_out, 'sample')} ({listed})."
 
 
 def _reason(stored: str) -> str:
@@ -72,23 +81,24 @@ def _reason(stored: str) -> str:
     return stored
 
 
-def _outcome(cohort: CohortSummary, outcome: dict[str, Any]) -> list[str]:
+def _outcome(cohort: CohortSummary, config: dict[str, Any]) -> list[str]:
+    outcome = config["outcome"]
     unit = f" {outcome['unit']}" if outcome.get("unit") else ""
     if cohort.outcome == "continuous":
         return [f"The outcome, “{outcome['column']}”{unit and f' in{unit}'}, was continuous."]
     if cohort.outcome == "survival":
-        sentences = [
+        text = (
             "The outcome was the time to an event, with "
             f"{counted(cohort.classes['event'], 'event')} and "
             f"{counted(cohort.classes.get('censored', 0), 'censored time')}."
-        ]
+        )
         if cohort.processing and (median := cohort.processing.median_follow_up) is not None:
-            sentences.append(
-                f"The median follow-up, by the reverse Kaplan-Meier method, was "
+            text += (
+                f" The median follow-up, by the reverse Kaplan-Meier method, was "
                 f"{three_digits(median)}{unit or ' units of time'}."
             )
-        return sentences
-    sizes = [f"{class_name(label)} (n = {n:,})" for label, n in cohort.classes.items()]
+        return [text]
+    sizes = [f"{class_name(label)} (n = {n:,})" for label, n in cohort.classes.items() if n]
     if cut := outcome.get("long_term"):
         return [
             f"Survival was divided into {sizes[1]}, with follow-up beyond {cut['after']:g}{unit}, "
@@ -120,14 +130,18 @@ def _subjects(results: StudyResults) -> list[str]:
     ]
 
 
-def _covariates(cohort: CohortSummary) -> list[str]:
+def _covariates(cohort: CohortSummary) -> str:
     if not cohort.covariates:
-        return ["No covariates were adjusted for."]
-    sentences = [f"The analyses were adjusted for {joined(cohort.covariates)}."]
-    if cohort.processing and (missing := cohort.processing.missing_covariates):
-        counts = "; ".join(f"{name}, n = {count:,}" for name, count in missing.items())
-        sentences.append(
-            f"A missing covariate ({counts}) was marked by an indicator and, if numeric, set to "
-            "the median."
-        )
-    return sentences
+        return "No covariates were adjusted for."
+    where = ", within each cohort that recorded them" * bool(cohort.cohorts)
+    return f"The analyses were adjusted for {joined(cohort.covariates)}{where}."
+
+
+def _missing_covariates(cohort: CohortSummary, _: dict[str, Any]) -> list[str]:
+    if not (cohort.processing and (missing := cohort.processing.missing_covariates)):
+        return []
+    counts = "; ".join(f"{name}, n = {count:,}" for name, count in missing.items())
+    return [
+        f"A missing covariate ({counts}) was marked by an indicator and, if numeric, set to "
+        "the median."
+    ]

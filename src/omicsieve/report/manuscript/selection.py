@@ -26,6 +26,8 @@ _VERDICTS = {
 def methods(results: StudyResults) -> list[str]:
     described = [_method(results, one) for one in results.summary.methods]
     sentences = [sentence for own in described for sentence in own if sentence]
+    if sentences and results.summary.cohort.cohorts:
+        sentences.append("Selection, with any knockoffs, was conditional on the cohort.")
     return [*sentences, *_screen(results), *_untested(results)]
 
 
@@ -63,6 +65,11 @@ def _untested(results: StudyResults) -> list[str]:
     n_tested = max((one.n_tested for one in results.summary.methods), default=0)
     if not 0 < n_tested < n_features or (screen and screen["cohort"]):
         return []
+    if results.summary.cohort.cohorts:
+        return [
+            f"Selection covered the {counted(n_tested, 'feature')} that passed the filters in "
+            "every cohort, and that the others or the covariates did not determine."
+        ]
     return [
         f"Selection did not separately test {counted(n_features - n_tested, 'feature')} that the "
         "others or the covariates determined."
@@ -98,7 +105,8 @@ def calibration(results: StudyResults) -> list[str]:
         planted = ", or reassigned according to a few random features or a correlated module"
         sentences.append(
             "Error control was checked by simulation on this matrix: the observed outcomes were "
-            f"permuted{planted * (scenarios != {'shuffled'})}."
+            f"permuted{planted * (scenarios != {'shuffled'})}"
+            f"{', within each cohort' * bool(summary.cohort.cohorts)}."
         )
     for one in checked:
         n_runs = sum(each.runs for each in one.scenarios)

@@ -3,9 +3,10 @@
 from typing import Any
 
 from omicsieve.core.terms import Scale
+from omicsieve.report.manuscript.cohorts import in_each
 from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import counted, joined
+from omicsieve.report.wording import counted, in_cohort, joined
 from omicsieve.study.summary import CohortSummary, Processing
 
 _DAMPED_LOG = "a generalised log2, log2((x + √(x² + c²))/2)"
@@ -30,29 +31,33 @@ _SPLITS = {
 
 
 def preprocessing(results: StudyResults) -> list[str]:
-    cohort, config = results.summary.cohort, results.provenance["config"]
-    sentences = [
-        *_reading(config),
-        *_filters(cohort, len(results.table("marginal"))),
-        *_size_factor(cohort),
-        *_transform(cohort),
-    ]
-    if config.get("preprocess", {}).get("clip_outliers"):
-        sentences.append(
-            "Any value that lay outside its feature's central 90% range by more than three times "
-            "that range was winsorised."
-        )
-    if cohort.processing:
-        sentences += _gaps(cohort.processing)
+    n_tested, is_one = len(results.table("marginal")), not results.summary.cohort.cohorts
+    standardised = "For selection and prediction" if is_one else "Within each cohort"
     return [
-        *sentences,
-        "For selection and prediction, each feature was standardised to mean 0 and variance 1. "
+        *in_each(
+            results,
+            lambda _, config: _reading(config),
+            lambda cohort, _: _filters(cohort, n_tested),
+            lambda cohort, _: _size_factor(cohort),
+            lambda cohort, _: _transform(cohort),
+            lambda _, config: _clipping(config),
+            lambda cohort, _: _gaps(cohort.processing) if cohort.processing else [],
+        ),
+        f"{standardised}, each feature was standardised to mean 0 and variance 1. "
         "These steps did not use the outcome.",
     ]
 
 
+def _clipping(config: dict[str, Any]) -> list[str]:
+    text = (
+        "Any value that lay outside its feature's central 90% range by more than three times "
+        "that range was winsorised."
+    )
+    return [text] if config.get("preprocess", {}).get("clip_outliers") else []
+
+
 def _reading(config: dict[str, Any]) -> list[str]:
-    rank = next((one["rank"] for one in config.get("matrix", ()) if one.get("rank")), None)
+    rank = next((one["rank"] for one in config.get("matrix") or () if one.get("rank")), None)
     pattern, merge = config.get("feature_pattern"), _MERGES.get(config.get("duplicates", ""))
     ignored = config.get("ignore", ())
     sentences = {
@@ -64,7 +69,9 @@ def _reading(config: dict[str, Any]) -> list[str]:
     return [text for text, applies in sentences.items() if applies]
 
 
-def _filters(cohort: CohortSummary, n_kept: int) -> list[str]:
+def _filters(cohort: CohortSummary, n_tested: int) -> list[str]:
+    found = cohort.processing
+    n_kept = cohort.n_features - sum(found.dropped.values()) if found else n_tested
     if n_kept == cohort.n_features:
         return ["No feature was removed by the filters."]
     removed = f"Filters removed {counted(cohort.n_features - n_kept, 'feature')}"
@@ -125,17 +132,20 @@ def structure(results: StudyResults) -> list[str]:
         return []
     splits = results.table("splits")
     none = ", and found none" * splits.empty
+    has_cohorts = bool(results.summary.cohort.cohorts)
+    whose = "each cohort's" if has_cohorts else "the"
     sentences = [
-        "To detect undeclared batches, we searched the leading principal components for clearly "
-        f"separate clusters (clouds) of samples, without the outcome{none}."
+        f"To detect undeclared batches, we searched {whose} leading principal components for "
+        f"clearly separate clusters (clouds) of samples, without the outcome{none}."
     ]
     for place, split in enumerate(splits.itertuples()):
         sizes = joined(f"{size:,}" for size in split.sizes)
-        also = "also " * bool(place)
-        sentences += [
-            f"The samples {also}fell into {len(split.sizes)} clouds (n = {sizes}).",
-            _SPLITS[split.handling],
-        ]
+        also = "also " * (place > 0 and not has_cohorts)
+        text = f"The samples {also}fell into {len(split.sizes)} clouds (n = {sizes})."
+        handling = _SPLITS[split.handling]
+        sentences.append(in_cohort(results.short(split.cohort), text) if has_cohorts else text)
+        is_said = handling in sentences and split.handling == "within"
+        sentences.append("These were adjusted for in the same way." if is_said else handling)
     n_far = int(results.table("samples")["outlier"].sum())
     rule = (
         "lay over 1.5 times the usual distance, and four robust standard deviations, from the "

@@ -63,7 +63,7 @@ def volcano(results: StudyResults) -> Iterator[Plot]:
     leaders = np.flatnonzero(is_listed if is_listed.any() else passed)[:_MOST_LABELS]
     _name_points(results, axes, table["feature"].iloc[leaders], points[leaders], scaled[leaders])
     axes.set_ylabel("−log10 p-value")
-    _change_axis(axes, glossary)
+    change_axis(axes, glossary)
     add_legend(axes, entries)
     caption = (
         "Each point is a feature, at its observed size. Coloured ones pass at a false discovery "
@@ -124,7 +124,7 @@ def forest(results: StudyResults) -> Iterator[Plot]:
             axes.hlines(rows + shift, own[f"{size}_low"], own[f"{size}_high"], color=colour, lw=1.2)
             [entries[label]] = axes.plot(own[size], rows + shift, mark, color=colour, ms=4)
     reference_line(axes, x=float(glossary.is_ratio))
-    _change_axis(axes, glossary)
+    change_axis(axes, glossary)
     add_legend(axes, entries)
     caption = "Lines are 95% intervals. Being picked as the best inflates an observed size."
     if (n_listed := table["feature"].isin(listed.index).sum()) and n_listed < len(table):
@@ -154,8 +154,8 @@ def with_classes(
     return [f"{a} · {b}" if b else a for a, b in zip(names, classes, strict=True)]
 
 
-def _change_axis(axes: Axes, glossary: Glossary) -> None:
-    """Both plots show one quantity, on the same kind of axis."""
+def change_axis(axes: Axes, glossary: Glossary) -> None:
+    """All plots of effects show one quantity, on the same kind of axis."""
     axes.set_xlabel(glossary.change_axis)
     if not glossary.is_ratio:
         return

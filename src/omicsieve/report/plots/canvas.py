@@ -81,6 +81,14 @@ def label_rows(axes: Axes, labels: Sequence[str]) -> None:
     axes.tick_params(axis="y", length=0)
 
 
+def number_rows(axes: Axes, texts: Sequence[str]) -> None:
+    """Write each row's numbers to the right of the plot."""
+    right = axes.secondary_yaxis("right")
+    right.set_yticks(range(len(texts)), texts)
+    right.tick_params(length=0)
+    right.spines[:].set_visible(False)
+
+
 def link_rows(axes: Axes, features: Iterable[str]) -> None:
     """Let each row's label open its feature."""
     for label, feature in zip(axes.get_yticklabels(), features, strict=True):

@@ -25,7 +25,7 @@ from omicsieve.report.plots.canvas import (
     with_points,
 )
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import COMBINED, finest_first, resolution_name
+from omicsieve.report.wording import COMBINED, counted, finest_first, fit_noun, resolution_name
 
 _ROWS = 15
 
@@ -87,7 +87,8 @@ def frequencies(results: StudyResults) -> Iterator[Plot]:
         [entries["It or a near copy"]] = axes.plot(
             table["group_frequency"][more], rows[more], "D", color=INK, ms=4, clip_on=False
         )
-    axes.set(xlim=(0, 1), xlabel=f"Share of {results.summary.repetitions} splits")
+    fits = counted(results.summary.repetitions, fit_noun(results.summary.cohort))
+    axes.set(xlim=(0, 1), xlabel=f"Share of {fits}")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     add_legend(axes, entries)
     caption = (

@@ -44,7 +44,7 @@ def class_plots(found: Performance) -> Iterator[Plot]:
             lines = {class_name(str(label)): one for label, one in own.groupby("label", sort=False)}
             [axes] = new_figure(3.8)
             caption = f"Each class against the rest. {draw(found, axes, lines)}"
-            yield finish(axes, *named_for(str(cohort), name, title), caption)
+            yield finish(axes, *named_for(found, str(cohort), name, title), caption)
     if found.cohort.outcome == "multiclass":
         yield from _confusion(found)
 
@@ -61,7 +61,9 @@ def _roc(found: Performance, axes: Axes, lines: Lines) -> str:
     entries = _lines(axes, lines)
     [entries["Chance"]] = axes.plot([0, 1], [0, 1], **DIAGONAL)
     caption = "The cases caught against the false alarms, as the threshold falls."
-    for cohort in ("held_out", "validation"):
+    if found.panel.held_out_cohorts:
+        caption += " A held-out curve is the mean of the cohorts' own."
+    for cohort in found.sources:
         caught, cleared = (found.get(PANEL, key, cohort) for key in ("sensitivity", "specificity"))
         if caught and cleared:
             axes.vlines(1 - cleared.value, caught.ci_low, caught.ci_high, color=INK, lw=1)
@@ -102,7 +104,7 @@ def _decision(found: Performance, axes: Axes, lines: Lines) -> str:
     # Treating everyone is worth more where cases are more common, so each cohort has its line.
     by_share = {_prevalence(rows, found): rows for rows in reversed(lines.values())}
     for share, rows in by_share.items():
-        is_own = len(by_share) > 1 and rows["cohort"].iloc[0] == "validation"
+        is_own = len(by_share) > 1 and rows["cohort"].iloc[0] in found.validation
         benefit = share - (1 - share) * rows["x"] / (1 - rows["x"])
         [line] = axes.plot(rows["x"], benefit, color=GREY, lw=1.2, ls=":" if is_own else "-")
         entries["Act on all" + ", validation" * is_own] = line
@@ -151,4 +153,4 @@ def _confusion(found: Performance) -> Iterator[Plot]:
         axes.set_xticks(range(k), [fitted(name, 20) for name in labels], rotation=35, ha="right")
         axes.set(xlabel="Called", ylabel="True class (samples)")
         caption = "How the panel called the samples of each class. Each row sums to 100%."
-        yield finish(axes, *named_for(str(cohort), "confusion", "Confusion matrix"), caption)
+        yield finish(axes, *named_for(found, str(cohort), "confusion", "Confusion matrix"), caption)

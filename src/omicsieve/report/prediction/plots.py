@@ -19,18 +19,18 @@ from omicsieve.report.plots.canvas import (
     reference_line,
     series_style,
 )
-from omicsieve.report.prediction.tables import COHORTS
 from omicsieve.report.prediction_answer import good_size
-from omicsieve.report.wording import MODELS
+from omicsieve.report.wording import MODELS, fit_noun
 
 DIAGONAL: dict[str, Any] = {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 3))}
 _MOST_POINTS = 2000
 
 
-def named_for(cohort: str, name: str, title: str) -> tuple[str, str]:
+def named_for(found: Performance, cohort: str, name: str, title: str) -> tuple[str, str]:
     """Return the file name and title of a plot that each cohort has one of."""
-    if cohort == "validation":
-        return f"{name}_validation", f"{title}, in the validation cohort"
+    if cohort in found.validation:
+        where = f"the validation cohort {found.validation[cohort]}".strip()
+        return f"{name}_{cohort}", f"{title}, in {where}"
     return name, f"{title}, held out"
 
 
@@ -48,7 +48,7 @@ def sizes(found: Performance) -> Iterator[Plot]:
         places = np.arange(len(methods)) + 0.14 * (number - (len(cohorts) - 1) / 2)
         style = series_style(number)
         axes.vlines(places, rows["ci_low"], rows["ci_high"], color=style["color"], lw=1.2)
-        [entries[COHORTS[str(cohort)]]] = axes.plot(places, rows["value"], lw=1, **style)
+        [entries[found.sources[str(cohort)]]] = axes.plot(places, rows["value"], lw=1, **style)
     entries["Chance"] = reference_line(axes, y=0.5)
     labels = [str(SIZED[method]) for method in methods]
     if good_size(found):
@@ -71,8 +71,11 @@ def sizes(found: Performance) -> Iterator[Plot]:
 def predicted(found: Performance) -> Iterator[Plot]:
     if found.cohort.outcome != "continuous":
         return
-    for cohort, name in zip(COHORTS, ("predictions", "validation_predictions"), strict=True):
-        if (table := found.table(name)).empty:
+    for cohort in found.sources:
+        table = found.table("predictions" if cohort == "held_out" else "validation_predictions")
+        if name := found.validation.get(cohort):
+            table = table[table["cohort_name"] == name]
+        if table.empty or not (name or found.results.has_one_outcome_unit):
             continue
         caption = "Each point is one sample, scored by a panel that was made without it."
         if len(table) > _MOST_POINTS:
@@ -89,15 +92,19 @@ def predicted(found: Performance) -> Iterator[Plot]:
         for metric, label, style in (("r2", "R²", "z.2f"), ("rmse", "RMSE", ".3g")):
             if row := found.get(PANEL, metric, cohort):
                 caption += f" {label} is {with_interval(row, style)}."
-        yield finish(axes, *named_for(cohort, "predicted", "Predicted and observed"), caption)
+        yield finish(
+            axes, *named_for(found, cohort, "predicted", "Predicted and observed"), caption
+        )
 
 
 def lists(found: Performance) -> Iterator[Plot]:
     if (table := found.lists).empty:
         return
     each, n_splits = table.drop_duplicates("method"), found.results.summary.repetitions
+    noun = fit_noun(found.cohort)
+    short = noun.split()[-1]
     labels = [
-        row.list + (f"\nempty in {row.n_empty} of {n_splits} splits" if row.n_empty else "")
+        row.list + (f"\nempty in {row.n_empty} of {n_splits} {short}s" if row.n_empty else "")
         for row in each.itertuples()
     ]
     axes = new_rows(labels, row_height=0.4)
@@ -118,7 +125,7 @@ def lists(found: Performance) -> Iterator[Plot]:
     add_legend(axes, entries)
     intervals = ", with 95% intervals" if table["ci_low"].notna().any() else ""
     caption = (
-        f"Means over the splits{intervals}; controls are shaded. Selection is redone in "
-        "each split, without the held-out samples. A split that selects nothing scores 0.5."
+        f"Means over the {noun}s{intervals}; controls are shaded. Selection is redone in "
+        f"each {short}, without the held-out samples. A {short} that selects nothing scores 0.5."
     )
     yield finish(axes, "performance", f"Held-out {found.metric} beside the controls", caption)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from omicsieve.predict.names import PANEL
 from omicsieve.report.page import Plot
 from omicsieve.report.performance import Performance
@@ -19,18 +21,32 @@ _AS_CURVE = {"x": "time", "y": "survival", "n": "at_risk"}
 
 
 def risk_groups(found: Performance) -> Iterator[Plot]:
-    curves = found.table("curves").rename(columns=_AS_CURVE)
-    curves = curves[(curves["curve"] == "risk_groups") & (curves["method"] == PANEL)]
-    for cohort, rows in curves.groupby("cohort"):
-        axes, below = new_figure(4.0, rows=2, height_ratios=[4.5, 1], sharex=True)
-        groups = dict(list(rows.groupby("label", sort=False)))
-        entries = draw_curves(axes, below, groups, found.results.outcome_axis, n_ticks=7)
-        add_legend(axes, {f"{label} risk": line for label, line in entries.items()})
-        caption = (
-            "Kaplan-Meier curves, with 95% intervals. Each subject is placed once, by a panel and "
-            "cut points that were made without it. The cuts are the thirds of the training scores."
-        )
-        yield finish(axes, *named_for(str(cohort), "risk_groups", "Risk groups"), caption)
+    """Several cohorts differ in baseline and perhaps in unit, so each has its own curves."""
+    for cohort, rows in found.table("curves").groupby("cohort"):
+        if cohort != "held_out" or not found.panel.held_out_cohorts:
+            naming = named_for(found, str(cohort), "risk_groups", "Risk groups")
+            yield from _risk_groups(rows, found.results.outcome_axis, *naming)
+    each = found.of_held_out("curves")
+    for number, name in enumerate(found.panel.held_out_cohorts, 1):
+        title = f"Risk groups in {found.results.short(name)}, held out"
+        naming = f"risk_groups_cohort_{number}", title
+        rows = each[each["cohort_name"] == name]
+        yield from _risk_groups(rows, found.results.outcome_axis_of(name), *naming)
+
+
+def _risk_groups(curves: pd.DataFrame, time_axis: str, name: str, title: str) -> Iterator[Plot]:
+    rows = curves[(curves["curve"] == "risk_groups") & (curves["method"] == PANEL)]
+    if rows.empty:
+        return
+    axes, below = new_figure(4.0, rows=2, height_ratios=[4.5, 1], sharex=True)
+    groups = dict(list(rows.rename(columns=_AS_CURVE).groupby("label", sort=False)))
+    entries = draw_curves(axes, below, groups, time_axis, n_ticks=7)
+    add_legend(axes, {f"{label} risk": line for label, line in entries.items()})
+    caption = (
+        "Kaplan-Meier curves, with 95% intervals. Each subject is placed once, by a panel and "
+        "cut points that were made without it. The cuts are the thirds of the training scores."
+    )
+    yield finish(axes, name, title, caption)
 
 
 def time_auc(found: Performance) -> Iterator[Plot]:

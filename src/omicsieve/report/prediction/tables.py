@@ -1,5 +1,7 @@
 """The tables of the prediction section."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 
 from omicsieve.predict.decision import RISK_GROUPS
@@ -7,10 +9,9 @@ from omicsieve.predict.names import GAIN, PANEL, WITH_COVARIATES
 from omicsieve.report.listings import listing
 from omicsieve.report.performance import Performance, with_interval
 from omicsieve.report.table import Table, make_table
-from omicsieve.report.wording import MODELS, class_name, counted, percent
+from omicsieve.report.wording import MODELS, capitalised, class_name, counted, fit_noun, percent
 
-COHORTS = {"held_out": "Held out", "validation": "Validation"}
-_MOST_TERMS = 20
+_MOST_TERMS, _MOST_COLUMNS = 20, 4
 _METRICS = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
@@ -26,8 +27,9 @@ _METRICS = {
 }
 
 
-def metrics(found: Performance) -> Table:
-    names = {"auc": _capitalised(found.metric), **_METRICS}
+def metrics(found: Performance) -> Iterator[Table]:
+    """Many validation cohorts go on in further tables, so that each fits on paper."""
+    names = {"auc": capitalised(found.metric), **_METRICS}
     columns, unit = {}, found.results.outcome_unit
     for (cohort, method), title in found.series.items():
         rows = {name: found.get(method, metric, cohort) for metric, name in names.items()}
@@ -42,8 +44,10 @@ def metrics(found: Performance) -> Table:
             if row
         }
     order = list(dict.fromkeys(name for own in columns.values() for name in own))
-    frame = pd.DataFrame(columns, index=order).reset_index(names="Measure")
+    frame = pd.DataFrame(columns, index=order)
     notes = ["Ranges are 95% intervals."] if found.metrics["ci_low"].notna().any() else []
+    if found.panel.held_out_cohorts:
+        notes.append("The study's own measures are means over its held-out cohorts.")
     if found.panel.threshold is not None:
         stated = found.panel.stated.prevalence
         share = f"a prevalence of {percent(stated)}" if stated else "each cohort's own prevalence"
@@ -55,15 +59,25 @@ def metrics(found: Performance) -> Table:
             "The Brier score is half the squared error of the probabilities, summed over the "
             "classes, so it runs from 0, which is perfect, to 1. scikit-learn's is twice as large."
         )
-    return make_table("metrics", "Performance on unseen samples", frame, " ".join(notes))
+    for start in range(0, len(columns), _MOST_COLUMNS):
+        part = frame.iloc[:, start : start + _MOST_COLUMNS].reset_index(names="Measure")
+        if start:
+            yield make_table(f"metrics-{start}", "Performance, continued", part)
+        else:
+            yield make_table("metrics", "Performance on unseen samples", part, " ".join(notes))
 
 
 def risk_groups(found: Performance) -> Table:
-    curves = found.table("curves")
-    curves, rows = curves[curves["method"] == PANEL], []
-    for cohort, title in COHORTS.items():
+    parts = {found.sources[str(key)]: own for key, own in found.table("curves").groupby("cohort")}
+    if found.panel.held_out_cohorts:
+        parts.pop(found.sources["held_out"], None)
+        if found.results.has_one_outcome_unit:
+            each = found.of_held_out("curves").groupby("cohort_name")
+            parts = {found.results.short(str(name)): own for name, own in each} | parts
+    rows = []
+    for title, curves in parts.items():
         for label in RISK_GROUPS:
-            own = curves[(curves["cohort"] == cohort) & (curves["label"] == label)]
+            own = curves[(curves["method"] == PANEL) & (curves["label"] == label)]
             steps = own[own["curve"] == "risk_groups"].rename(columns={"y": "value"})
             for point in own[own["curve"] == "predicted_survival"].itertuples():
                 is_followed = point.x <= steps["x"].max() or steps["value"].iloc[-1] == 0
@@ -102,6 +116,8 @@ def panel(found: Performance) -> Table:
     frame["Weight"] = table["weight"].map("{:.4g}".format, na_action="ignore")
     frame["Weight per SD"] = table["weight"] * table["sd"]
     frame["Mean"], frame["SD"] = table["mean"], table["sd"]
+    if found.cohort.cohorts:  # Its values are standard scores already.
+        frame = frame.drop(columns=["Weight per SD", "Mean", "SD"])
     note = (
         "Features are chosen to predict together, so being here guarantees nothing about one of "
         "them. The workbook also has the limits within which each value is held."
@@ -131,6 +147,10 @@ def formula_text(found: Performance) -> list[str]:
         "continuous": "the predicted outcome",
     }[found.cohort.outcome]
     text = [f"Its formula: {score} is {_total(found, table)}. Each value is {found.panel.unit}."]
+    if found.cohort.cohorts:
+        text.append(
+            "The workbook's sheet “panel_in_cohort” has the same formula in each cohort's own unit."
+        )
     if found.panel.size_factor:
         text.append(
             f"A sample's size factor is {found.panel.size_factor}. So an assay of the panel must "
@@ -162,16 +182,12 @@ def lists(found: Performance) -> Table:
     columns = {
         "List": table["list"],
         "Model": table["model"].map(MODELS),
-        _capitalised(found.metric): list(map(with_interval, table.itertuples())),
+        capitalised(found.metric): list(map(with_interval, table.itertuples())),
         "Features": table["n_features"].map("{:,.0f}".format, na_action="ignore"),
         "Empty": table["n_empty"],
     }
     note = (
-        f"Means over {counted(found.results.summary.repetitions, 'split')}. Empty counts the "
-        "splits that selected nothing."
+        f"Means over {counted(found.results.summary.repetitions, fit_noun(found.cohort))}. Empty "
+        "counts those that selected nothing."
     ) + " Ranges are 95% intervals." * any(table["ci_low"].notna())
     return make_table("performance", "Each list beside the controls", pd.DataFrame(columns), note)
-
-
-def _capitalised(text: str) -> str:
-    return text[0].upper() + text[1:]

@@ -8,6 +8,7 @@ from omicsieve.report.feature_names import are_identifiers, how_to_name
 from omicsieve.report.listings import listing, meanings
 from omicsieve.report.page import Answer
 from omicsieve.report.prediction_answer import prediction
+from omicsieve.report.replication import validation_sentence
 from omicsieve.report.results import StudyResults
 from omicsieve.report.table import Table, make_table
 from omicsieve.report.wording import counted, independent_noun, joined, percent, sentence
@@ -35,8 +36,18 @@ def lead_table(results: StudyResults) -> Table:
     is_doubted = frame["Evidence"] != shortlist["evidence"]
     frame["Evidence"] = shortlist["evidence"] + np.where(is_doubted, "*", "")
     frame = frame.rename(columns={"Expected": "Expected (95%\xa0interval)"})
-    explained = "change expected" + " evidence" * any(shortlist["evidence"] == "needed")
+    is_any_needed = any(shortlist["evidence"] == "needed")
+    explained = "change expected" + " evidence" * is_any_needed
+    if results.summary.cohort.cohorts:
+        # One column holds both marks, so that the rows stay one line each.
+        across = results.glossary.term("replicated").name
+        needed = np.where(shortlist["evidence"] == "needed", "‡", "")
+        frame["Evidence"] = frame.pop(across) + needed + np.where(is_doubted, "*", "")
+        explained = "change expected"
     notes = [meanings(results, "shortlist", f"{explained} replication_chance")]
+    if results.summary.cohort.cohorts:
+        holds = "Replicated: it holds in two cohorts or more."
+        notes += [holds, *["‡ Needed: it adds to all other features."] * is_any_needed]
     notes += ["* Take care: click the feature to see why."] * any(is_doubted)
     if results.glossary.with_changes(shortlist)["change"].isna().any():
         notes.append("A feature that one class lacks has no size.")
@@ -66,10 +77,14 @@ def _trust(results: StudyResults) -> Answer:
         return _why_none(results)
     size = _validation_size(table["samples_needed"], independent_noun(results.summary.cohort))
     verdict, question = headline.trust_sentence(table, results.summary.fdr), "How far to trust it"
+    validated = list(filter(None, [validation_sentence(results)]))
     if not headline.is_doubted(table):
-        return Answer(question, verdict, [size, *map(sentence, headline.doubts(table))], "data")
-    advice = "If that is a batch or a confounder, add it to the covariates and run again."
-    return Answer(question, verdict, [advice] * any(table["explained_by"]), "data", "caution")
+        details = [*validated, size, *map(sentence, headline.doubts(table))]
+        return Answer(question, verdict, details, "data")
+    advice = ["If that is a batch or a confounder, add it to the covariates and run again."]
+    return Answer(
+        question, verdict, advice * any(table["explained_by"]) + validated, "data", "caution"
+    )
 
 
 def _validation_size(needed: pd.Series, noun: str) -> str:

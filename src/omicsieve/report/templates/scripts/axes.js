@@ -17,8 +17,8 @@ function paddedRange(values) {
   return [low - margin, high + margin];
 }
 
-function roundTicks([low, high]) {
-  const least = (high - low) / 7;
+function roundTicks([low, high], most = 7) {
+  const least = (high - low) / most;
   const step = [1, 2, 5, 10]
     .map((k) => k * 10 ** Math.floor(Math.log10(least)))
     .find((k) => k >= least);
@@ -26,23 +26,22 @@ function roundTicks([low, high]) {
   return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, n) => (first + n) * step);
 }
 
+function newDrawing(name, height) {
+  const look = { "font-family": "Arial, sans-serif", "font-size": 12, role: "img" };
+  const viewBox = `0 0 ${FRAME.width} ${height}`;
+  return shape("svg", { viewBox, ...look }, shape("title", {}, name));
+}
+
 // Each axis has a `range` and a `title`, and may have its own `ticks` and their `text`.
 function newAxes(name, across, up, height) {
-  const { left, right, top, bottom, width } = FRAME;
+  const { left, right, top, bottom } = FRAME;
   const scale =
     ([low, high], from, to) =>
     (value) =>
       from + ((value - low) / (high - low)) * (to - from);
   const [x, y] = [scale(across.range, left, right), scale(up.range, bottom, top)];
-  const svg = shape(
-    "svg",
-    {
-      viewBox: `0 0 ${width} ${height}`,
-      "font-family": "Arial, sans-serif",
-      "font-size": 12,
-      role: "img",
-    },
-    shape("title", {}, name),
+  const svg = newDrawing(name, height);
+  svg.append(
     label(left, 15, shortened(name, 48), { "text-anchor": "start", "font-weight": "bold" }),
     stroke(`M${left} ${top}V${bottom}H${right}`, GREY),
     label((left + right) / 2, bottom + 36, across.title),

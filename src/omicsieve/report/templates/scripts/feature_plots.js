@@ -101,7 +101,7 @@ function survivalPlot(shared, own) {
       ...ticks.map((time) => label(x(time), row, counted(atRisk[grid.indexOf(time)]))),
     );
   });
-  const coarse = own.values ? "" : ` They are read at ${grid.length} times.`;
+  const coarse = own.values ? "" : " They are read at a few round times.";
   const cut =
     end < shared.outcomes.at(-1) ? " The axis ends where 5% of the samples or fewer remain." : "";
   return [svg, `Kaplan-Meier curves below and above the feature's median.${coarse}${cut}`];
