@@ -1,5 +1,7 @@
 """Pooled tests and replication."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,6 +118,39 @@ def test_an_effect_of_one_cohort_is_unlikely_to_be_seen_again():
     assert (shared["replicated"], lone["replicated"]) == (True, False)
     assert shared["replication_chance"] > 0.9 > 0.75 > lone["replication_chance"]
     assert lone["heterogeneity"] > 0.9
+
+
+def test_a_large_cohort_does_not_speak_for_a_new_one():
+    x, y, sources = two_classes(sizes=(300, 40, 40), shares=(0.5, 0.5, 0.5))
+    x[:, 0] += y * np.where(sources == "a", 1.5, -1)
+    first = tables(several(x, y, sources, preprocess=AS_IS))["shortlist"].iloc[0]
+    assert first["effect"] > 0.6
+    assert first["replication_chance"] < 0.45
+    assert first["shrunk_low"] < 0 <= first["shrunk_effect"] < 0.2 < first["shrunk_high"]
+
+
+@pytest.mark.parametrize("sizes", [(24, 200, 200), (400, 60, 60)])
+def test_cohorts_with_and_without_repeated_visits_all_count(sizes):
+    x, _, sources = two_classes(sizes=sizes, width=400)
+    rng, rows = np.random.default_rng(5), np.arange(len(x))
+    subjects, y = np.where(sources == "a", rows // 2, 1000 + rows), rng.standard_normal(len(x))
+    x += rng.standard_normal((2000, x.shape[1]))[subjects]
+    x[:, 0] += 2 * y * (sources != "a")
+    order = rng.permutation(len(x))
+    keys = {"subjects": subjects[order], "preprocess": AS_IS}
+    found = tables(several(x[order], y[order], sources[order], "continuous", **keys))
+    assert found["shortlist"].iloc[0][["feature", "replicated"]].tolist() == ["G0000", True]
+    assert 0.02 < (found["marginal"]["p_value"] < 0.05).mean() < 0.08
+
+
+def test_a_stage_that_one_cohort_records_is_no_rival_to_the_outcome():
+    x, y, sources = two_classes(sizes=(150, 150, 150), shares=(0.5, 0.5, 0.5))
+    stage = np.where(sources == "a", y * (1 + np.arange(len(y)) % 2), -1)
+    x[:, 0] += 2 * np.maximum(stage, 0)
+    made = several(x, y, sources, preprocess=AS_IS)
+    codes = pd.DataFrame({"stage": stage})
+    made = replace(made, cohort=replace(made.cohort, sheet_codes=codes))
+    assert tables(made)["shortlist"].iloc[0][["feature", "explained_by"]].tolist() == ["G0000", ""]
 
 
 def test_cohorts_may_lack_one_of_several_classes():

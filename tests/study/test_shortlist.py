@@ -64,7 +64,7 @@ def test_each_signal_is_listed_once_with_its_direction_and_stand_ins(kind):
 def test_a_study_without_signal_says_so():
     result = analyse(np.random.default_rng(0).standard_normal((80, 200)), np.arange(80) % 2)
     assert result.shortlist.empty
-    assert "No signal found" in repr(result)
+    assert "none differs between class 1 and class 0 beyond chance" in repr(result)
 
 
 @pytest.mark.slow

@@ -12,7 +12,15 @@ from omicsieve.core.terms import Scale
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.questions import Question
 from omicsieve.data.cohort.splits import split_rows
-from omicsieve.data.cohort.subjects import Design, Units, as_units, choose_design, subject_codes
+from omicsieve.data.cohort.subjects import (
+    Cells,
+    Design,
+    Units,
+    as_cells,
+    as_units,
+    choose_design,
+    subject_codes,
+)
 from omicsieve.data.preprocess.assays.registry import ASSAYS, possible_scales, require_scale
 from omicsieve.data.preprocess.controls import control_features
 from omicsieve.data.preprocess.preprocessor import Preprocessor
@@ -149,6 +157,10 @@ class Prepared:
     def unit_x(self) -> np.ndarray:
         """The training rows, one per subject, for tests and selection."""
         return self.units.combine(self.x)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return as_cells(self.train, self.units)
 
     @cached_property
     def declared_columns(self) -> np.ndarray:

@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 from scipy.linalg import block_diag
+from scipy.sparse import block_diag as sparse_block_diag
+from scipy.sparse import csr_array, eye_array
 
 from omicsieve.core.errors import InputError
 from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.core.terms import Scale
 from omicsieve.data.cohort.cohort import Cohort, Layer
-from omicsieve.data.cohort.subjects import as_units
+from omicsieve.data.cohort.subjects import Cells, Design, as_cells, as_units, subject_codes
 from omicsieve.data.preprocess.assays.as_is import AsIs
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.select.dataset import Dataset, Member, Prepared
@@ -44,6 +46,15 @@ class Cohorts(Dataset):
         """That of all the cohorts, or `as_is` if they differ."""
         first, *others = {one.dataset.scale for one in self._alone.values()}
         return "as_is" if others else first
+
+    @cached_property
+    def design(self) -> Design:
+        """Selection compares within subjects if the cohorts of most subjects do."""
+        designs = np.array([one.design for one in self.datasets.values()])
+        sizes = np.array([subject_codes(one.cohort).max() + 1 for one in self.datasets.values()])
+        if 2 * sizes[designs == "contrasts"].sum() >= sizes.sum():
+            return "contrasts"
+        return "samples" if (designs == "samples").all() else "means"
 
     def numbers(self, asked: range) -> range:
         return range(len(self.datasets)) if asked else asked
@@ -185,6 +196,22 @@ class Pooled(Prepared):
         for one in members:
             x[np.ix_(one.rows, one.columns)] = one.prepared.x
         return x
+
+    @cached_property
+    def cells(self) -> Cells:
+        """A cohort may follow a continuous outcome within subjects, and another between them."""
+        own = [one.prepared.cells for one in self.members]
+        outcome = self.train.outcome
+        if outcome.type != "continuous" or all(one.subjects is None for one in own):
+            return as_cells(self.train, self.units)
+        blocks = [
+            eye_array(len(one.outcome)) if one.weights is None else one.weights for one in own
+        ]
+        order = np.argsort(np.concatenate([one.rows for one in self.members]))
+        weights = csr_array(sparse_block_diag(blocks))[:, order]
+        firsts = weights.argmax(axis=1)
+        combined = replace(outcome.take(firsts), values=weights @ outcome.values)
+        return Cells(weights, combined, subject_codes(self.train)[firsts])
 
     @cached_property
     def declared_columns(self) -> np.ndarray:

@@ -70,7 +70,7 @@ class Design:
             weights, owners, groups = (
                 _class_rows(outcome, subjects, covariance)
                 if outcome.has_classes
-                else _slope_rows(outcome.values, subjects)
+                else _slope_rows(outcome, subjects)
             )
             nuisance, responses = _span(weights @ nuisance), weights @ responses
         responses = residualise(responses, nuisance)
@@ -187,14 +187,18 @@ def _combinations(
     }
 
 
-def _slope_rows(
-    values: np.ndarray, subjects: np.ndarray
-) -> tuple[csr_array, np.ndarray, np.ndarray]:
-    """Give one row to each subject whose outcome varies: its slope, scaled to unit variance."""
-    by_subject = pd.Series(values).groupby(subjects)
+def _slope_rows(outcome: Outcome, subjects: np.ndarray) -> tuple[csr_array, np.ndarray, np.ndarray]:
+    """Give one row to each subject whose outcome varies: its slope, scaled to unit variance.
+
+    In a cohort that has one sample of each subject, the samples are the rows.
+    """
+    values, by_subject = outcome.values, pd.Series(outcome.values).groupby(subjects)
     centred = values - by_subject.transform("mean").to_numpy()
-    owners = np.flatnonzero(by_subject.nunique() > 1)
+    is_lone = np.zeros(subjects.max() + 1, dtype=bool)
+    for rows in outcome.cohort_rows():
+        is_lone[subjects[rows]] = len(np.unique(subjects[rows])) == len(rows)
+    owners = np.flatnonzero(is_lone | (by_subject.nunique() > 1))
     lengths = np.sqrt(np.bincount(subjects, centred**2))
-    entries = centred / np.where(lengths > 0, lengths, 1)[subjects]
+    entries = np.where(is_lone[subjects], 1, centred / np.where(lengths > 0, lengths, 1)[subjects])
     weights = csr_array((entries, (subjects, np.arange(len(values)))))[owners]
-    return weights, owners, np.zeros(len(owners), dtype=int)
+    return weights, owners, is_lone[owners].astype(int)

@@ -32,8 +32,10 @@ class Posterior:
     kept: np.ndarray
     """The share of an estimate that each normal of the mixture keeps."""
     prior: np.ndarray
+    carried: np.ndarray | float = 1.0
+    """The share of each feature's true shift here that a new cohort has on average."""
     between_cohorts: np.ndarray | float = 0.0
-    """The variance of the step from each feature's true shift here to that in a new cohort."""
+    """The variance of a new cohort's shift around that."""
 
     @classmethod
     def fit(cls, p_values: np.ndarray, t: np.ndarray | float = 0.0) -> Self:
@@ -88,7 +90,7 @@ class Posterior:
     def replication_chance(self, size_ratio: np.ndarray | float = 1.0) -> np.ndarray:
         """Return the chance of the same sign and p < 0.05, in a cohort this many times as large."""
         ratio = np.reshape(size_ratio, (-1, 1))
-        shifts = np.sqrt(ratio) * np.outer(self.z, self.kept)
+        shifts = np.sqrt(ratio) * np.outer(self.carried * self.z, self.kept)
         doubt = self.kept + np.reshape(self.between_cohorts, (-1, 1))
         chances = ndtr((shifts + ndtri(ALPHA / 2)) / np.sqrt(1 + ratio * doubt))
         return np.sum(self.weights * chances, axis=1)

@@ -115,7 +115,7 @@ def _screen_notes(prepared: Prepared, inputs: Inputs) -> list[str]:
     if n_partial := int(np.sum(prepared.n_cohorts < len(prepared.members))):
         notes.append(
             f"{n_partial:,} features are absent or too rare in some cohort. The shortlist covers "
-            "them, but conditional selection and groups use only those that all cohorts have."
+            "them, but the selection methods and the groups use only those that all cohorts have."
         )
     if len(reference := prepared.features[prepared.reference_taxa]):
         notes.append(

@@ -17,7 +17,7 @@ from omicsieve.study.overview import overview_table
 from omicsieve.study.records import GeneSets, Tables
 from omicsieve.study.replication import replication_table, with_replication
 from omicsieve.study.samples import sample_findings
-from omicsieve.study.shortlist import effect_posterior, shortlist_table
+from omicsieve.study.shortlist import effect_posterior, kept_across_cohorts, shortlist_table
 from omicsieve.study.single_features import marginal_tests
 
 
@@ -31,9 +31,8 @@ def associations(prepared: Prepared, sets: GeneSets, shortlist_size: int, fdr: f
         n_contrasts = len(contrast_names(prepared.train.outcome))
         marginal = with_replication(marginal, replication, n_contrasts)
     posterior = effect_posterior(marginal)
-    marginal = _strongest_first(
-        marginal.assign(shrunk_effect=marginal["effect"] * posterior.factors)
-    )
+    factors = posterior.factors * kept_across_cohorts(marginal)
+    marginal = _strongest_first(marginal.assign(shrunk_effect=marginal["effect"] * factors))
     modules, found = module_table(comparison, sets), sample_findings(comparison.prepared)
     shortlist = shortlist_table(comparison, marginal, posterior, modules, shortlist_size, fdr)
     shortlist = with_doubts(shortlist, comparison, found, fdr)

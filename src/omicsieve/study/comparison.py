@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from omicsieve.data.cohort.subjects import Cells, as_cells
+from omicsieve.data.cohort.subjects import Cells
 from omicsieve.select.dataset import Prepared
 from omicsieve.select.distinct import full_rank
 from omicsieve.stats.adjust import bh_q_values, covariate_basis, residualise, standardise
@@ -23,7 +23,7 @@ class Comparison:
 
     @classmethod
     def of(cls, prepared: Prepared) -> Self:
-        return cls(prepared, as_cells(prepared.train, prepared.units))
+        return cls(prepared, prepared.cells)
 
     @cached_property
     def declared(self) -> np.ndarray:

@@ -54,8 +54,14 @@ def _candidates(
         yield A_SPLIT, cells.means(indicators(labels))
     for name, codes in comparison.prepared.train.sheet_codes.items():
         levels = cells.means(indicators(codes))
-        share, p_value = share_explained(covariate_basis(levels), cells.outcome)
-        if p_value < ALPHA and share < MATCHING:
+        # A stage may restate the outcome in one cohort, and be empty in the next.
+        shares, p_values = np.transpose(
+            [
+                share_explained(covariate_basis(levels[rows]), cells.outcome.take(rows))
+                for rows in cells.outcome.cohort_rows()
+            ]
+        )
+        if p_values.min() < ALPHA and shares.max() < MATCHING:
             yield name, levels
 
 

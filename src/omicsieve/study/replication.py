@@ -68,7 +68,7 @@ def with_replication(
     q_values, is_tested = np.full(len(twice), np.nan), np.isfinite(twice)
     q_values[is_tested] = bh_q_values(twice[is_tested])
     return marginal.assign(
-        n_cohorts=np.isfinite(effects).sum(axis=0),
+        n_cohorts=np.maximum(np.isfinite(effects).sum(axis=0), 1),
         random_effect=summary.effect,
         random_low=summary.effect - summary.margin,
         random_high=summary.effect + summary.margin,

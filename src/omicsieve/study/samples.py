@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.data.cohort.subjects import as_cells, subject_codes
+from omicsieve.data.cohort.subjects import subject_codes
 from omicsieve.data.preprocess.matrices import dense_columns, row_medians
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.adjust import covariate_basis, squared_lengths, standardise
@@ -113,7 +113,7 @@ def _describe(
     prepared: Prepared, handling: str, split: Split, labels: np.ndarray
 ) -> dict[str, Any]:
     train, members, sizes = prepared.train, indicators(labels), np.bincount(labels)
-    cells, fits = as_cells(train, prepared.units), _column_fits(prepared, labels)
+    cells, fits = prepared.cells, _column_fits(prepared, labels)
     between = squared_lengths(covariate_basis(members).T.astype(np.float32) @ prepared.x)
     controls = np.concatenate([*prepared.dataset.controls.values()])
     matching = sorted((name for name in fits if fits[name] >= MATCHING), key=lambda n: -fits[n])

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
+from omicsieve.stats.effects import ALPHA
 from omicsieve.stats.focused import alike_from, focused_list
 from omicsieve.stats.marginal import standard_errors
 from omicsieve.stats.shrinkage import Posterior
@@ -35,10 +37,16 @@ def shortlist_table(
     p_values, ranking = marginal.sort_index()["p_value"].to_numpy(), marginal.index.to_numpy()
     listed, q_values = focused_list(comparison.adjusted, p_values, ranking, size, fdr)
     table, posterior = marginal.loc[listed], posterior.take(listed)
-    if "replicated_q_value" in table:
-        table = table.assign(replicated=table["replicated_q_value"] <= fdr)
-        posterior = replace(posterior, between_cohorts=_between_cohorts(table, posterior))
     low, high = posterior.interval(table["effect"].to_numpy(), standard_errors(table).to_numpy())
+    factors = posterior.factors * kept_across_cohorts(table)
+    if "replicated_q_value" in table:
+        # What only one cohort has is taken to vary between cohorts as the other features do.
+        variances = table["between_variance"].fillna(table["between_variance"].mean()).fillna(0)
+        table = table.assign(
+            replicated=table["replicated_q_value"] <= fdr, between_variance=variances
+        )
+        posterior = _in_a_new_cohort(table, posterior)
+        low, high = _over_cohorts(table, posterior, low, high)
     module_of = modules.explode("features").set_index("features")["module"]
     return table.assign(
         rank=np.arange(1, len(table) + 1),
@@ -47,7 +55,7 @@ def shortlist_table(
         q_value=q_values,
         shrunk_low=low,
         shrunk_high=high,
-        shrunk_difference=table["difference"] * posterior.factors,
+        shrunk_difference=table["difference"] * factors,
         replication_chance=posterior.replication_chance(),
         samples_needed=np.maximum(
             posterior.samples_needed(comparison.n_independent), _fewest_samples(comparison)
@@ -57,10 +65,30 @@ def shortlist_table(
     )
 
 
-def _between_cohorts(table: pd.DataFrame, posterior: Posterior) -> np.ndarray:
+def kept_across_cohorts(table: pd.DataFrame) -> np.ndarray | float:
+    """The pooled effect follows the largest cohort, but a new cohort's follows their mean."""
+    return np.maximum(_carried(table), 0) if "random_effect" in table else 1.0
+
+
+def _carried(table: pd.DataFrame) -> np.ndarray:
+    return (table["random_effect"] / table["effect"]).fillna(1).clip(-1, 1).to_numpy()
+
+
+def _in_a_new_cohort(table: pd.DataFrame, posterior: Posterior) -> Posterior:
     """A new cohort strays from the mean effect, and so does the mean of the study's own."""
     variances = table["between_variance"] * (1 + 1 / table["n_cohorts"])
-    return (variances / table["effect"] ** 2).fillna(0).to_numpy() * posterior.z**2
+    between = (variances / table["effect"] ** 2).to_numpy() * posterior.z**2
+    return replace(posterior, carried=_carried(table), between_cohorts=between)
+
+
+def _over_cohorts(
+    table: pd.DataFrame, posterior: Posterior, low: np.ndarray, high: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Move the pooled effect's interval to the cohorts' mean, and add that mean's own error."""
+    pooled, centre = table["effect"].to_numpy() * posterior.factors, table["shrunk_effect"]
+    added = ndtri(ALPHA / 2) ** 2 * table["between_variance"] / table["n_cohorts"]
+    below, above = (np.sqrt((bound - pooled) ** 2 + added) for bound in (low, high))
+    return (centre - below).to_numpy(), (centre + above).to_numpy()
 
 
 def _stand_ins(comparison: Comparison, listed: np.ndarray, hits: pd.Index) -> list[list[str]]:
