@@ -71,6 +71,8 @@ rule cluster_features:
         clusters="results/{study}/steps/{key}/clusters.parquet",
     log:
         "logs/{study}/cluster_features.{key}.log",
+    # The groups' calibration, which may be the longest job, waits for this.
+    priority: 4
     conda:
         "../../envs/omicsieve.yaml"
     resources:

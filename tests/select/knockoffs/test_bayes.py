@@ -87,6 +87,23 @@ def test_the_statistic_never_reads_which_place_of_a_listable_feature_is_real(cas
 
 
 @pytest.mark.slow
+def test_large_groups_lose_their_idle_members_without_showing_the_real_place():
+    rng = np.random.default_rng(0)
+    groups, real = np.arange(4000) // 500, rng.integers(3, size=8)
+    columns = rng.standard_normal((3, 120, 4000), dtype=np.float32)
+    outcome = binary(columns[real[2], :, 1200] + 0.5 * rng.standard_normal(120) > 0)
+
+    def run(places):
+        given = np.empty((120, 0)), SHORT, np.random.default_rng(1), groups
+        return bayes_scores(columns, places[groups], outcome, *given)
+
+    scores, eligible = run(real)
+    assert eligible.all()
+    assert scores[real[2], 2] == scores.max() > 0.9
+    assert np.array_equal(scores, run((real + 1) % 3)[0])
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("p", [60, 300])
 def test_a_null_finalist_wins_no_more_often_than_one_of_its_copies(p):
     rng, wins = np.random.default_rng(0), []

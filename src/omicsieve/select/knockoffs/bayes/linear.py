@@ -60,7 +60,7 @@ def run_sweeps(
     The first third of the sweeps do not count.
     """
     values = columns.values
-    starts = np.searchsorted(columns.feature, np.arange(columns.feature[-1] + 2))
+    starts = np.searchsorted(columns.feature, np.arange(len(chains[0].kinds) + 1))
     unexplained = np.column_stack([_unexplained(values, effects) for effects in chains])
     removed = np.sqrt(1 - background.precisions(unexplained))
     axes = np.ascontiguousarray((background.axes * removed)[:, removed > 0].T)

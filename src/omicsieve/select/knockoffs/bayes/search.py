@@ -77,7 +77,7 @@ def _nearby(columns: Columns, model: Model, fit: Fit) -> np.ndarray:
         probes = columns.values[model.terms[slots, :2]] * without[:, None].astype(np.float32)
         slopes = np.abs(probes.reshape(2 * len(slots), -1) @ columns.values.T)
         best = np.argpartition(-slopes, min(_STAND_INS, len(chances) - 1))[:, :_STAND_INS]
-        pool = np.union1d(best, _members(model))
+        pool = np.union1d(best, members(model))
         chances[pool] += survey(*_within(pool, columns, model), fit, True)
     return chances
 
@@ -137,15 +137,15 @@ def _most_terms(response: Response) -> int:
 def _draw_pool(promise: np.ndarray, model: Model, rng: np.random.Generator) -> np.ndarray:
     """Return the model's columns, and others drawn in proportion to their promise."""
     keys = promise / rng.standard_exponential(len(promise))
-    members = _members(model)
-    keys[members] = np.inf
-    size = min(len(keys), max(_POOL, 4 * len(members)))
+    held = members(model)
+    keys[held] = np.inf
+    size = min(len(keys), max(_POOL, 4 * len(held)))
     return np.sort(np.argpartition(-keys, size - 1)[:size])
 
 
-def _members(model: Model) -> np.ndarray:
-    members = model.terms[:, :2]
-    return members[members != NONE]
+def members(model: Model) -> np.ndarray:
+    columns = model.terms[:, :2]
+    return columns[columns != NONE]
 
 
 def _count_pairs(model: Model) -> int:
@@ -157,4 +157,4 @@ def _log_prior(model: Model, share: np.ndarray) -> float:
     counts = len(model.terms) - n_pairs, n_pairs
     of_counts = sum(lgamma(count + 1) - 2 * log(count + 1) for count in counts)
     # A term has two signs, and a pair also has two orders.
-    return of_counts + np.log(share[_members(model)]).sum() - counts[0] * log(2)
+    return of_counts + np.log(share[members(model)]).sum() - counts[0] * log(2)

@@ -8,13 +8,14 @@ from scipy.special import softmax
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.select.knockoffs.background import Background
-from omicsieve.select.knockoffs.bayes.chain import Columns, Model
+from omicsieve.select.knockoffs.bayes.chain import NONE, Columns, Model
 from omicsieve.select.knockoffs.bayes.decision import blend
-from omicsieve.select.knockoffs.bayes.linear import no_effects, run_sweeps
+from omicsieve.select.knockoffs.bayes.linear import Effects, no_effects, run_sweeps
 from omicsieve.select.knockoffs.bayes.response import Response, linear_responses, responses
 from omicsieve.select.knockoffs.bayes.search import (
     Leg,
     empty_model,
+    members,
     promising_pairs,
     renumbered,
     run_leg,
@@ -24,6 +25,7 @@ from omicsieve.select.knockoffs.bayes.search import (
 _FINALISTS = 25
 _FINALISTS_PER_TERM = 2.5
 _FEW_FEATURES = 400
+_MOST_MASKED_MEMBERS = 1000
 _CONTENDER_SCORE = 0.03
 # Chains end in different modes. Their posterior heights, damped by this power, weigh them.
 _CHAIN_POWER = 0.1
@@ -119,7 +121,13 @@ def bayes_scores(
         masked[np.argsort(-standing * masked, kind="stable")[n_masked:]] = False
         target = feature * places + np.where(masked[groups[feature]], place, real[feature])
         kept = target == feature * places + place
-        positions = np.searchsorted(target[kept], target)
+        if n_groups < p:
+            # A few large groups would otherwise keep most columns in the race to the end.
+            room = round(p * (_MOST_MASKED_MEMBERS / p) ** plan.narrowing[stage])
+            promise = np.bincount(feature, np.sum(inclusions, axis=0), p)
+            promise[_in_use(feature, stages, linear)] = np.inf
+            kept &= ~_beyond(max(room, n_masked), promise, masked[groups])[feature]
+        positions = np.searchsorted(target[kept], target).clip(max=kept.sum() - 1)
         values, feature, place = values[kept], feature[kept], place[kept]
         linear = [each._replace(columns=positions[each.columns]) for each in linear]
         chains = [[renumbered(model, positions) for model in each.models] for each in stages]
@@ -141,6 +149,18 @@ class _Stage(NamedTuple):
     """Where each chain ended, best first."""
     inclusion: np.ndarray
     height: float
+
+
+def _in_use(feature: np.ndarray, stages: list[_Stage], linear: list[Effects]) -> np.ndarray:
+    """Return the features that some chain holds."""
+    sparse = (feature[members(model)] for stage in stages for model in stage.models)
+    return np.concatenate([*sparse, *(np.flatnonzero(one.kinds != NONE) for one in linear)])
+
+
+def _beyond(room: int, promise: np.ndarray, is_masked: np.ndarray) -> np.ndarray:
+    """Mark the masked features that are not among the most promising. All their places go."""
+    order = np.flatnonzero(is_masked)[np.argsort(-promise[is_masked], kind="stable")]
+    return np.isin(np.arange(len(promise)), order[room:]) & np.isfinite(promise)
 
 
 def _run_stage(
