@@ -4,6 +4,15 @@ async function unpackedFeatures() {
   return new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
+// A symbol that several features share, a member of a group and an identifier without its
+// version are whole names too.
+function namesOf([feature, label]) {
+  const plain = label.replace(` (${feature})`, "");
+  const members = [feature, plain].flatMap((name) => name.split(/;|\||\/\/\//));
+  const unversioned = feature.replace(/^(ENS[A-Z]+\d+)\.\d+$/, "$1");
+  return [...new Set([feature, label, plain, unversioned, ...members.map((one) => one.trim())])];
+}
+
 function activateListing(data, box) {
   const [direction, change] = data.facts;
   const rows = data.features.map((_, position) => [
@@ -13,13 +22,15 @@ function activateListing(data, box) {
     change.cells[position],
     data.qValues[position],
   ]);
-  const filter = activateTable(box, rows, (row) => row[0]);
+  const filter = activateTable(box, rows, (row) => namesOf(row[0][0]));
   const notFound = document.getElementById("not-found");
+  box.querySelector(".table-head").after(notFound);
   box.querySelector("input").hidden = false;
   return () => {
     const found = filter();
     notFound.hidden = !found.missing.length;
-    notFound.textContent = `Not found: ${found.missing.join(", ")}. ${data.absent}`;
+    const similar = found.hasSimilar ? " The list shows other names that are similar." : "";
+    notFound.textContent = `Not found: ${found.missing.join(", ")}.${similar} ${data.absent}`;
     return found;
   };
 }
@@ -85,6 +96,12 @@ function activateDialog(data) {
   query.addEventListener("input", () => {
     filter();
     history.replaceState(null, "", findAddress());
+  });
+  // A search box would take the first Escape to clear itself.
+  query.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.isComposing) return;
+    event.preventDefault();
+    leave();
   });
   dialog.addEventListener("cancel", leave);
   dialog.querySelector(".close").addEventListener("click", leave);

@@ -26,8 +26,9 @@ for (const button of document.querySelectorAll(".copy")) {
   });
 }
 
+// The tables listen first, so this also opens the cells that they draw for printing.
 addEventListener("beforeprint", () => {
-  const closed = document.querySelectorAll("details.more:not([open]), .answer details:not([open])");
+  const closed = document.querySelectorAll("details:not([open])");
   closed.forEach((part) => (part.open = true));
   addEventListener("afterprint", () => closed.forEach((part) => (part.open = false)), {
     once: true,

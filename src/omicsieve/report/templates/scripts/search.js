@@ -1,7 +1,9 @@
 // Finds the rows for a query of one name or several. `names` has each row's texts in lower case.
 function search(names, query) {
   const positions = (test) => names.flatMap((own, row) => (own.some(test) ? [row] : []));
+  // A term is missing unless it is a whole name, even if longer names hold it.
   const missing = [];
+  let hasSimilar = false;
 
   // A name may hold spaces or commas itself, so a query is split only where it finds nothing.
   function find(term, separators, isAlone) {
@@ -9,7 +11,11 @@ function search(names, query) {
     const exact = positions((name) => name === wanted);
     if (exact.length && !isAlone) return exact;
     const partial = positions((name) => name.includes(wanted));
-    if (partial.length) return [...exact, ...partial];
+    if (partial.length) {
+      if (!exact.length) missing.push(term);
+      hasSimilar ||= !exact.length;
+      return [...exact, ...partial];
+    }
     const [separator, ...finer] = separators;
     if (!separator) {
       missing.push(term);
@@ -23,7 +29,7 @@ function search(names, query) {
   }
 
   const rows = query.trim() ? find(query.trim(), [/[,\t]/, /;/, /\s/], true) : names.keys();
-  return { rows: [...new Set(rows)], missing };
+  return { rows: [...new Set(rows)], missing, hasSimilar };
 }
 
 // A search box would turn the lines of a pasted column into spaces.
