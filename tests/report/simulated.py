@@ -65,6 +65,22 @@ def no_signal(folder):
     return omicsieve.analyse(X, np.resize(["ill", "well"], N_SAMPLES), **_QUICK)
 
 
+def pairs(folder):
+    """Paired intensities. p0 is seen in all cases and in three controls, which are high."""
+    X, _, rng = _draw("p{}", n_samples=40)
+    X, is_ill = 20 + 0.3 * X, np.resize([True, False], 40)
+    X.iloc[[1, 3, 5], 0] += 1
+    X.iloc[7::2, 0] = np.nan
+    sheet = {"status": np.where(is_ill, "ill", "well"), "person": np.arange(40) // 2}
+    return omicsieve.analyse(
+        (2**X).assign(**sheet, sex=rng.choice(["F", "M"], 20).repeat(2)),
+        outcome={"type": "binary", "column": "status", "positive": "ill"},
+        subject="person",
+        covariates=["sex"],
+        **_QUICK | {"repetitions": 0},
+    )
+
+
 def _cohorts(outcome_of):
     """Three on their own scales, and one too small. Only the first has g1; the third lacks g2."""
     parts = []
@@ -109,4 +125,5 @@ def validated(folder):
 
 
 STUDIES = {study.__name__: study for study in (genes, probes, taxa, proteins, no_signal)}
+WITH_GAPS = {"pairs": pairs}
 WITH_COHORTS = {study.__name__: study for study in (cohorts, survival_cohorts, validated)}

@@ -12,6 +12,7 @@ from omicsieve.report.headline import list_sentence
 from omicsieve.report.prediction_answer import prediction
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections.calibration import verdict
+from omicsieve.report.terminal import summary_lines
 from omicsieve.report.wording import joined
 from omicsieve.select.calibration import ScenarioSummary
 from tests.report.studies import edit_summary, edit_table, write_study
@@ -87,6 +88,7 @@ def test_a_panel_that_does_not_beat_a_control_is_doubted(tmp_path, method, auc, 
     assert doubt not in said(write_study(tmp_path))
     set_auc(tmp_path, method, auc)
     assert doubt in said(tmp_path)
+    assert doubt in " ".join(summary_lines(StudyResults(tmp_path)))
 
 
 def test_a_survival_study_speaks_of_concordance(tmp_path):

@@ -18,7 +18,8 @@ from omicsieve.select.knockoffs.samplers import SAMPLERS
 from omicsieve.select.knockoffs.statistics import StatisticName
 from omicsieve.select.registry import METHODS
 from tests.app.workflow.support import BINARY, SURVIVAL, simulate
-from tests.report.studies import edit_summary, write_study
+from tests.report.studies import edit_summary, edit_table, write_study
+from tests.report.test_shortlist import write_split
 
 CHOICES = [
     *({"name": name} for name in METHODS),
@@ -130,3 +131,26 @@ def test_every_citation_has_its_reference_and_the_author_a_list(stored):
     assert any(one.endswith(" doi:10.1111/rssb.12265") for one in cited_in(paragraphs))
     items = " ".join(left_to_the_author(results))
     assert "end of follow-up" in items and "validation cohort" in items
+
+
+def test_the_methods_name_the_tests_of_gene_sets_and_only_the_steps_that_ran(tmp_path):
+    def text():
+        return " ".join(methods_paragraphs(StudyResults(tmp_path)))
+
+    write_split(write_study(tmp_path), differs_in_outcome=False)
+    assert "Wilcoxon's rank sum test" in text() and "a Snakemake workflow" in text()
+    assert "the mean in case minus that in control, adjusted for age and the clouds" in text()
+    assert not re.search("against permuted|random sets|both with and without", text())
+    edit_table(tmp_path, "marginal", lambda table: table.assign(within_p_value=0.5))
+    assert "both with and without that adjustment" in text()
+
+
+@pytest.mark.slow
+def test_an_analysis_in_python_cites_no_snakemake_and_has_the_formulas_constant():
+    x, sheet = simulate(80)
+    quick = {"methods": [], "groups": False, "repetitions": 0, "calibrate": False}
+    found = analyse((50 * 2**x).round().astype(int), samples=sheet, outcome=BINARY, **quick)
+    results = UnwrittenResults(found._results)
+    text = " ".join(methods_paragraphs(results))
+    [constant] = re.findall(r"k is (\S+)", results.summary.panel.unit)
+    assert f"with k = {constant}." in text and "snakemake" not in text.lower()

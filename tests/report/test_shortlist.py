@@ -135,3 +135,22 @@ def test_outliers_come_with_the_features_that_need_them(tmp_path):
     edit_table(tmp_path, "shortlist", lambda t: t.assign(needs_outliers=t["rank"] == 4))
     assert "Without it, the shortlist would lose GENE3." in said(tmp_path)
     assert "Take care" not in said(tmp_path)
+
+
+def test_two_splits_are_told_apart_and_a_declared_one_is_no_hidden_batch(tmp_path):
+    write_split(write_study(tmp_path), differs_in_outcome=False)
+    uneven = {"handling": "uneven", "differs_in_outcome": True, "n_controls_following": 0}
+
+    def add_split(table):
+        return pd.concat([table, table.assign(sizes=[[110, 10]], columns=[[]], **uneven)])
+
+    edit_table(tmp_path, "splits", add_split)
+    edit_summary(tmp_path, lambda own: setattr(own.panel, "within_clouds", 1.0))
+    _, panel, first, second = answers(StudyResults(tmp_path))
+    assert "clusters (clouds) of 110 and 10 samples differ in outcome" in " ".join(panel.details)
+    assert "of 110 and 10 samples" in first.verdict and "of 80 and 40 samples" in second.verdict
+    assert "within a cloud of this split" in second.details[0]
+    assert "adjusted for age and some of the clouds" in lead_table(StudyResults(tmp_path)).note
+    assert "The split does not show in any column" in said(tmp_path)
+    edit_summary(tmp_path, lambda own: setattr(own.cohort, "covariates", ["plate"]))
+    assert answers(StudyResults(tmp_path))[2:] == [first]

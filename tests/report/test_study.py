@@ -11,7 +11,9 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 
+from omicsieve.report.plots import gene_sets
 from omicsieve.report.references import REFERENCES
+from omicsieve.report.results import StudyResults
 from omicsieve.report.study import PLOT_NAMES, write_study_report
 from omicsieve.study.tables import COLUMNS
 from tests.report.studies import AWKWARD, edit_summary, edit_table, write_study
@@ -48,7 +50,7 @@ def test_each_plot_is_saved_as_a_vector_file(awkward_study):
 def test_the_forest_and_the_volcano_share_a_unit_and_the_forest_has_every_listed_feature(
     awkward_study,
 ):
-    assert "log2 fold change" in set(labels(awkward_study, "forest")) & set(
+    assert "Damped log2 difference" in set(labels(awkward_study, "forest")) & set(
         labels(awkward_study, "volcano")
     )
     assert "Below the line: selected by knockoffs, but not on the shortlist" in page_text(
@@ -198,3 +200,13 @@ def test_a_hazard_ratio_from_the_prior_is_marked_wherever_it_is_shown(tmp_path):
     for name in ("cox", "marginal", "selection"):
         sheet = pd.read_excel(tmp_path / "tables.xlsx", name)
         assert set(sheet.loc[sheet["from_prior"], "feature"]) == {feature}
+
+
+def test_the_gene_set_plot_says_how_many_passing_sets_it_leaves_off(tmp_path):
+    def caption():
+        return next(gene_sets.preranked(StudyResults(tmp_path))).caption
+
+    write_study(tmp_path)
+    assert "that pass" not in caption()
+    edit_table(tmp_path, "enrichment", lambda table: table.assign(q_value=0.01))
+    assert "The best 12 of the 20 that pass" in caption()

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from openpyxl import load_workbook
@@ -65,3 +66,14 @@ def test_the_first_sheet_has_the_numbers_of_the_page_and_the_terminal(survival_s
         term = results.glossary.term(column, "shortlist")
         assert term.texts(sheet[columns[term.name]]) == list(shown[term.name])
     assert "Hazard ratio" in sheet
+
+
+@pytest.mark.parametrize("survival_study", ["2"], indirect=True)
+def test_survival_sheets_have_hazard_ratios_directions_in_words_and_no_name_twice(survival_study):
+    sheets = pd.read_excel(survival_study / "tables.xlsx", None)
+    marginal, key = sheets["marginal"], sheets["key"].query("Sheet == 'shortlist'")
+    assert list(marginal["Hazard ratio"]) == pytest.approx(list(np.exp(marginal["effect"])))
+    assert set(sheets["shortlist"]["direction"]) <= {"Higher risk if high", "Lower risk if high"}
+    names = key.set_index("Column")["Name in the report"].dropna()
+    assert names["effect"] == "Log hazard ratio" and "contrast" not in names
+    assert names[~names.str.startswith("95%")].is_unique

@@ -15,7 +15,7 @@ from omicsieve.report.number_formats import (
     two_decimals,
     whole,
 )
-from omicsieve.report.wording import class_name, independent_noun, metric_name
+from omicsieve.report.wording import class_name, independent_noun, joined, metric_name
 from omicsieve.study.summary import CohortSummary
 
 
@@ -83,7 +83,7 @@ _TERMS = {
     "within_p_value": Term("p-value within clouds", "The same within clouds of samples.", p_value),
     "q_value": _q_value("q-value", "it passes"),
     "marginal.q_value": _q_value("q-value alone", "the feature passes when tested alone"),
-    "shortlist.q_value": _q_value("Shortlist q-value", "the shortlist holds the feature"),
+    "shortlist.q_value": _q_value("Shortlist q-value", "it is listed"),
     "selection.q_value": _q_value("Selection q-value", "the method selects it; 1 if none does"),
     "groups.q_value": _q_value("Group q-value", "the group is selected"),
     "modules.q_value": _q_value("Module q-value", "the module passes"),
@@ -226,22 +226,44 @@ _WITH_COHORTS = {
         three_digits,
     ),
 }
+UNCLEAR = "No clear direction"
+_DAMPED = "Damped log2 difference"
 _DIFFERENCES = {
     "as_is": ("Difference", "in the matrix's own units: a log2 fold change, if those are log2"),
     "methylation": ("M-value change", "in M-values, the log2 odds of methylation"),
+    "counts": (_DAMPED, "close to the log2 fold change above 20 reads, but smaller at low counts"),
+    "single_cell": (_DAMPED, "in log2(count + 1). Zeros make it far smaller than a fold change"),
+    "proportions": (_DAMPED, "in a damped log2. Zeros make it far smaller than a fold change"),
 }
+_MOST_NAMED = 3
+
+
+def _difference_words(cohort: CohortSummary) -> tuple[str, str]:
+    """Only a plain log gives a fold change. One that stays finite at zero shrinks it."""
+    each = [cohort.processing, *(one.processing for one in cohort.cohorts.values())]
+    if cohort.scale == "intensities" and any(one and one.offset for one in each):
+        return _DAMPED, "in a damped log2. Near the background, it is smaller than a fold change"
+    return _DIFFERENCES.get(cohort.scale or "", ("log2 fold change", "in log2 units"))
+
+
+def is_damped(cohort: CohortSummary) -> bool:
+    return _difference_words(cohort)[0] == _DAMPED
 
 
 class Glossary:
     """`change` is the effect in the unit that readers see. `with_changes` adds its columns."""
 
-    def __init__(self, cohort: CohortSummary, marginal: pd.DataFrame) -> None:
+    def __init__(self, cohort: CohortSummary, marginal: pd.DataFrame, clouds: str = "") -> None:
+        """`clouds` names those that the tests allow for."""
         self.cohort, self.metric = cohort, metric_name(cohort)
         self.is_ratio = cohort.outcome == "survival"
         # Cohorts are compared in standard deviations, the one unit that they surely share.
         self.has_differences = bool(marginal["difference"].notna().any()) and not cohort.cohorts
         self.lacks_unit = bool(cohort.cohorts) and cohort.scale == "as_is"
         """Whether the cohorts' values may be in different units."""
+        self._opposed = marginal[marginal["effect"] * marginal["difference"] < 0]
+        allowed = [*cohort.covariates, *filter(None, [clouds])]
+        self._adjusted = f", adjusted for {joined(allowed, _MOST_NAMED)}" * bool(allowed)
         # A matrix's own units may be of any size.
         self._style = three_digits if marginal["difference"].abs().max() < 0.3 else two_decimals
         self.sides = ("the rest", "its class")
@@ -274,9 +296,16 @@ class Glossary:
             sizes[["change", "change_low", "change_high"]] = table.filter(regex="^difference")
         elif self.has_differences:
             sizes = sizes.mul(table["shrunk_difference"] / table["shrunk_effect"], axis=0)
-            # With gaps, the observed values may go against the effect, which counts the gaps too.
-            sizes[["expected_low", "expected_high"]] = np.sort(sizes.filter(like="expected_"))
+        if self.has_differences:
+            sizes.loc[self.is_opposed(table)] = np.nan
         return table.assign(**sizes)
+
+    def is_opposed(self, table: pd.DataFrame) -> pd.Series:
+        """Find the features whose observed values go against the effect, which counts gaps too.
+
+        Their difference would contradict their direction, so it is not shown.
+        """
+        return table["feature"].isin(self._opposed["feature"])
 
     def with_intervals(self, table: pd.DataFrame, column: str) -> list[str]:
         """Write `change` or `expected` as "0.67 (0.57 to 0.79)"."""
@@ -303,32 +332,56 @@ class Glossary:
         """Put each row's `effect` and `contrast` in words. Without an effect, there are none."""
         higher, lower = self.directions
         if len(self.cohort.classes) > 2:
-            classes = table["contrast"].fillna("").astype(str).str.removesuffix(" vs rest")
-            names = classes.map(class_name).astype(object)
+            names = self._compared_classes(table)
             higher, lower = "Higher in " + names, "Lower in " + names
         words = pd.Series("", table.index, dtype=object)
-        return words.mask(table["effect"] > 0, higher).mask(table["effect"] <= 0, lower)
+        words = words.mask(table["effect"] > 0, higher).mask(table["effect"] <= 0, lower)
+        if self.has_differences and "feature" in table:
+            return words.mask(self.is_opposed(table), table["feature"].map(self._detection_words()))
+        return words
+
+    def _compared_classes(self, table: pd.DataFrame) -> pd.Series:
+        if len(self.cohort.classes) <= 2:
+            return pd.Series(self.sides[1], table.index, dtype=object)
+        classes = table["contrast"].fillna("").astype(str).str.removesuffix(" vs rest")
+        return classes.map(class_name).astype(object)
+
+    def _detection_words(self) -> dict[str, str]:
+        """Where the gaps outweigh the observed values, the direction is that of detection."""
+        names = self._compared_classes(self._opposed)
+        return {
+            row.feature: f"Detected {'more' if row.effect > 0 else 'less'} in {name} "
+            f"({share(row.class_detected)} vs {share(row.rest_detected)})"
+            if row.effect * (row.class_detected - row.rest_detected) > 0
+            else UNCLEAR
+            for row, name in zip(self._opposed.itertuples(), names, strict=True)
+        }
 
     def _effect_terms(self) -> dict[str, Term]:
+        adjusted, has_cohorts = self._adjusted, bool(self.cohort.cohorts)
         compared = f"The mean in {self.sides[1]} minus that in {self.sides[0]}"
         effect = {
-            "survival": "The log hazard ratio per standard deviation of the feature.",
-            "continuous": "Standard deviations that the feature moves for one of the outcome's.",
-        }.get(self.cohort.outcome, f"{compared}, in standard deviations.")
-        if self.cohort.cohorts:
-            effect = f"{effect[:-1]}{',' * (not self.cohort.classes)} within a cohort."
-        name, unit = _DIFFERENCES.get(
-            self.cohort.scale or "", ("log2 fold change", "in log2 units")
-        )
-        style = self._style
-        unit += ", at the cohorts' typical standard deviation" * bool(self.cohort.cohorts)
-        difference = Term(name, f"{compared}, {unit}.", style)
-        standardised = Term("Standardised effect", effect, two_decimals)
+            "survival": "The log hazard ratio per standard deviation of the feature",
+            "continuous": "Standard deviations that the feature moves for one of the outcome's",
+        }.get(self.cohort.outcome, f"{compared}, in standard deviations")
+        if has_cohorts:
+            effect += f"{',' * (not self.cohort.classes)} within a cohort"
+        (name, unit), style = _difference_words(self.cohort), self._style
+        typical = ", at the cohorts' typical standard deviation" * has_cohorts
+        difference = Term(name, f"{compared}{adjusted}{typical}, {unit}.", style)
+        name = "Log hazard ratio" if self.is_ratio else "Standardised effect"
+        standardised = Term(name, f"{effect}{adjusted}.", two_decimals)
         change = difference if self.has_differences else standardised
         if self.is_ratio:
-            meaning = "The risk is multiplied by this for each standard deviation of the feature."
-            change = Term("Hazard ratio", meaning, two_decimals)
+            meaning = "The risk is multiplied by this for each standard deviation of the feature"
+            change = Term("Hazard ratio", f"{meaning}{adjusted}.", two_decimals)
         shrunk = "to expect in new samples, allowing for luck in these."
+        if has_cohorts:
+            shrunk = (
+                "to expect in an average new cohort, allowing for luck. It is no effect if the "
+                "mean over cohorts goes the other way."
+            )
+        gaps = " It leaves out gaps, which the effect counts, so their signs can differ."
         noun = independent_noun(self.cohort)
         return {
             "change": change,
@@ -337,11 +390,14 @@ class Glossary:
             **_bounds("expected", "the size to expect", change.format),
             "effect": standardised,
             **_bounds("ci", "the value before it", two_decimals),
-            "shrunk_effect": Term("Expected effect", f"The effect {shrunk}", two_decimals),
+            "shrunk_effect": Term(f"Expected {name.lower()}", f"The effect {shrunk}", two_decimals),
             **_bounds("shrunk", "the effect to expect", two_decimals),
             "difference": difference,
+            "marginal.difference": difference._replace(
+                meaning=difference.meaning + gaps * bool(len(self._opposed))
+            ),
             **_bounds("difference", "the difference", style),
-            "shrunk_difference": Term("Expected", f"The difference {shrunk}", style),
+            "shrunk_difference": Term("Expected difference", f"The difference {shrunk}", style),
             "samples_needed": Term(
                 f"{noun.capitalize()}s needed",
                 f"How many {noun}s give a validation study 80% power for the feature.",
@@ -350,10 +406,10 @@ class Glossary:
         }
 
     def _class_terms(self) -> dict[str, Term]:
-        terms = {}
+        terms, title = {}, "Unadjusted mean" if self._adjusted else "Mean"
         for side, name in zip(("rest", "class"), self.sides, strict=True):
             mean = f"The mean of the observed values in {name}."
             seen = f"The share of samples in {name} in which the feature is seen."
-            terms[f"{side}_mean"] = Term(f"Mean in {name}", mean, three_digits)
+            terms[f"{side}_mean"] = Term(f"{title} in {name}", mean, three_digits)
             terms[f"{side}_detected"] = Term(f"Detected in {name}", seen, share)
         return terms

@@ -8,14 +8,13 @@ from omicsieve.report.glossary import Glossary
 from omicsieve.report.number_formats import chance
 from omicsieve.report.replication import replication_words
 from omicsieve.report.wording import class_name, counted, joined, percent
-from omicsieve.study.summary import CohortSummary, MethodSummary
+from omicsieve.study.summary import CohortSummary, MethodSummary, StudySummary
 
 _MANY_DOUBTED = 0.25
 
 
-def result_sentence(
-    shortlist: pd.DataFrame, marginal: pd.DataFrame, cohort: CohortSummary, fdr: float
-) -> str:
+def result_sentence(shortlist: pd.DataFrame, marginal: pd.DataFrame, summary: StudySummary) -> str:
+    cohort, fdr = summary.cohort, summary.fdr
     n_listed, n_hits = len(shortlist), int((marginal["q_value"] <= fdr).sum())
     is_filtered = len(marginal) < cohort.n_features
     tested = counted(len(marginal), "tested feature" if is_filtered else "feature")
@@ -28,7 +27,8 @@ def result_sentence(
         return f"{found}; {_holding(shortlist)} in at least two cohorts."
     if n_listed == n_hits:
         return f"{found}."
-    return f"{found}; {n_listed:,} make{'s' * (n_listed == 1)} the shortlist."
+    limit = " (its limit)" * (n_listed == summary.shortlist_size)
+    return f"{found}; {n_listed:,} make{'s' * (n_listed == 1)} the shortlist{limit}."
 
 
 def _holding(shortlist: pd.DataFrame) -> str:

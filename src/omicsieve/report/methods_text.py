@@ -24,12 +24,18 @@ _LIBRARIES = {
 
 def _software(results: StudyResults) -> list[str]:
     provenance = results.provenance
+    # A matrix that came from memory has no file, and only the Python interface takes one.
+    config = provenance["config"]
+    is_workflow = config.get("matrix") != [] or bool(config.get("cohorts"))
     versions = (
-        f"{_LIBRARIES.get(name, name)} {own}" for name, own in provenance["versions"].items()
+        f"{_LIBRARIES.get(name, name)} {own}"
+        for name, own in provenance["versions"].items()
+        if is_workflow or name != "snakemake"
     )
+    how = "a Snakemake workflow (Mölder et al., 2021)" if is_workflow else "called from Python"
     return [
-        f"The analysis used omicsieve {provenance['omicsieve']}, a Snakemake workflow (Mölder et "
-        f"al., 2021), with the random seed {provenance['seed']}, and {joined(versions)}."
+        f"The analysis used omicsieve {provenance['omicsieve']}, {how}, with the random seed "
+        f"{provenance['seed']}, and {joined(versions)}."
     ]
 
 

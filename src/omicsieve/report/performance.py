@@ -9,7 +9,7 @@ from omicsieve.predict.decision import highest_sensitivity
 from omicsieve.predict.evidence.intervals import summarise_splits
 from omicsieve.predict.names import COVARIATES, PANEL, WHOLE_PROFILE, WITH_COVARIATES
 from omicsieve.report.results import StudyResults
-from omicsieve.report.sample_findings import cohorts_of, handling_of_differing
+from omicsieve.report.sample_findings import cloud_sizes, cohorts_of
 from omicsieve.report.wording import MODELS, class_name, counted, metric_name, percent
 
 CONTROLS = ("random_panel", COVARIATES, "random", "all")
@@ -145,26 +145,36 @@ class Performance:
         if not self.get(PANEL):
             return ""
         share, within = self.panel.within_clouds, self.panel.auc_within_clouds
-        differing = handling_of_differing(self.results)
         if self.panel.held_out_cohorts:
-            splits = self.results.table("splits").query("differs_in_outcome")
-            crossed = splits[splits["handling"].isin(["uneven", "off"])]
-            where = cohorts_of(self.results, crossed.itertuples())
-            return (
-                where and f"In {where}, the {self.metric} may be credit for telling clouds apart."
+            where = cohorts_of(self.results, self.crossed_splits)
+            return where and (
+                f"In {where}, the {self.metric} may be credit for telling clusters of samples "
+                "(clouds) apart."
             )
         if 0 < share < 1:
             there = "" if within is None else f", and there the {self.metric} is {within:.2f}"
             return (
-                f"Only {percent(share)} of the splits found hidden clouds and compared samples "
-                f"within them{there}. The other splits may get credit for telling the clouds apart."
+                f"Only {percent(share)} of the splits found clusters of samples (clouds) and "
+                f"compared within them{there}. The other splits may get credit for telling the "
+                "clouds apart."
             )
-        if differing & {"uneven", "off"} or (not share and "within" in differing):
+        if self.crossed_splits:
+            which = cloud_sizes(self.results, self.crossed_splits[0])
             return (
-                "The samples fall into clouds that differ in outcome, and were compared across "
-                f"them. So the {self.metric} may be credit for telling the clouds apart."
+                f"Separate clusters (clouds) of {which} differ in outcome, and the "
+                f"{self.metric} may be credit for telling the clouds apart."
             )
         return ""
+
+    @cached_property
+    def crossed_splits(self) -> list[Any]:
+        """The splits into clouds that differ in outcome, and that the held-out figures ignore."""
+        ignored = ["uneven", "off"]
+        if not (self.panel.within_clouds or self.panel.held_out_cohorts):
+            ignored.append("within")
+        splits = self.results.table("splits")
+        is_crossed = splits["differs_in_outcome"].eq(True) & splits["handling"].isin(ignored)
+        return list(splits[is_crossed].itertuples())
 
     @property
     def positive(self) -> str:

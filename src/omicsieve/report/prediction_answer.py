@@ -6,7 +6,7 @@ from omicsieve.predict.names import COVARIATES, GAIN, PANEL, WHOLE_PROFILE
 from omicsieve.report.page import Answer
 from omicsieve.report.performance import CONTROLS, Performance, with_interval
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import MODELS, counted, joined
+from omicsieve.report.wording import MODELS, counted, joined, sample_noun
 
 _QUESTION, _SECTION = "How well it predicts", "prediction"
 _A_METRIC = {"AUC": "an AUC", "concordance": "a concordance"}
@@ -27,7 +27,7 @@ def prediction(results: StudyResults) -> Answer:
     subject = f"A panel of {counted(len(found.panel.features), 'feature')}"
     subject = "The whole profile" if found.is_whole_profile else subject
     measured = with_interval(panel, lead="95% interval ")
-    unseen = "cohorts" if found.panel.held_out_cohorts else "samples"
+    unseen = "cohorts" if found.panel.held_out_cohorts else f"{sample_noun(found.cohort)}s"
     verdict = f"{subject} scores {_A_METRIC[found.metric]} of {measured} on unseen {unseen}"
     doubt = _doubt(found)
     details = [_over_cohorts(found), found.cloud_caution, _comparison(found), doubt, _gain(found)]
@@ -39,7 +39,8 @@ def prediction(results: StudyResults) -> Answer:
 
 def performance_sentence(results: StudyResults) -> str:
     found = Performance(results)
-    parts = [f"{prediction(results).verdict}.", _over_cohorts(found), *_validation(found)]
+    doubts = [_doubt(found), found.cloud_caution] if found.get(PANEL) else []
+    parts = [f"{prediction(results).verdict}.", *doubts, _over_cohorts(found), *_validation(found)]
     return " ".join(filter(None, parts))
 
 
@@ -110,9 +111,8 @@ def _validation(found: Performance) -> list[str]:
         )
         return [f"In validation, the {found.metric} is {each}.", *texts]
     for name, row in rows.items():
-        samples = counted(
-            found.results.table("validation")["n_samples"].iloc[0], "validation sample"
-        )
+        n_samples = found.results.table("validation")["n_samples"].iloc[0]
+        samples = counted(n_samples, f"validation {sample_noun(found.cohort)}")
         where = f"{samples} of {name}" if name else samples
         texts.insert(0, f"On {where}, the {found.metric} is {with_interval(row)}.")
     return texts

@@ -50,7 +50,19 @@ class StudyResults:
 
     @cached_property
     def glossary(self) -> Glossary:
-        return Glossary(self.summary.cohort, self.table("marginal"))
+        return Glossary(self.summary.cohort, self.table("marginal"), self.allowed_clouds)
+
+    @property
+    def allowed_clouds(self) -> str:
+        """Name the clouds of samples that the tests allow for, if any."""
+        handlings = set(self.table("splits")["handling"]) - {"declared"}
+        if "within" not in handlings:
+            return ""
+        return "the clouds" if len(handlings) == 1 else "some of the clouds"
+
+    @cached_property
+    def is_paired(self) -> bool:
+        return bool(self.table("marginal")["test"].astype(str).str.contains("paired").any())
 
     @property
     def main(self) -> MethodSummary:

@@ -7,7 +7,7 @@ from typing import Any
 from omicsieve.core.terms import NAME_ORDER
 from omicsieve.report.page import Answer, Tone
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import counted, in_cohort, joined
+from omicsieve.report.wording import counted, in_cohort, joined, sample_noun
 
 _HANDLING = {
     "within": "They may be batches or real subtypes. Samples were compared only within a cloud, so "
@@ -22,8 +22,10 @@ _HANDLING = {
 }
 
 
-def is_within_clouds(results: StudyResults) -> bool:
-    return "within" in set(results.table("splits")["handling"])
+def cloud_sizes(results: StudyResults, split: Any) -> str:
+    """Tell one split from another, as "1,466 and 90 samples"."""
+    sizes = joined(f"{size:,}" for size in split.sizes)
+    return f"{sizes} {sample_noun(results.summary.cohort)}s"
 
 
 def handling_of_differing(results: StudyResults) -> set[str]:
@@ -39,10 +41,10 @@ def answers(results: StudyResults) -> list[Answer]:
 def hidden_batches(results: StudyResults) -> list[Answer]:
     """Give in brief the splits that could mislead, for the first screen."""
     found = []
-    for split in results.table("splits").itertuples():
-        if split.handling == "within" or not _is_safe(split):
+    for split in sorted(results.table("splits").itertuples(), key=_is_safe):
+        if not _is_safe(split) or (split.handling == "within" and not _is_declared(results, split)):
             answer = _split(results, split)
-            details = [_HANDLING[split.handling], *_followers(split)[:1] * _has_followers(split)]
+            details = [_handling(results, split), *_followers(split)[:1] * _has_followers(split)]
             found.append((split, replace(answer, details=details)))
     return _as_one(results, found)
 
@@ -76,26 +78,51 @@ def _is_safe(split: Any) -> bool:
     return split.handling in ("within", "declared") or is_only_outcome
 
 
+def _is_declared(results: StudyResults, split: Any) -> bool:
+    """Clouds that follow a covariate, and that the results allow for, hide nothing."""
+    is_covariate = not set(split.columns).isdisjoint(results.summary.cohort.covariates)
+    return split.handling == "declared" or (split.handling == "within" and is_covariate)
+
+
+def _has_rivals(results: StudyResults, split: Any) -> bool:
+    """Whether the same samples are also split in another way."""
+    cohorts = results.table("splits")["cohort"]
+    return (cohorts == split.cohort if results.summary.cohort.cohorts else cohorts.isna()).sum() > 1
+
+
+def _handling(results: StudyResults, split: Any) -> str:
+    text = _HANDLING[split.handling]
+    if _has_rivals(results, split):
+        return text.replace("within a cloud", "within a cloud of this split")
+    return text
+
+
 def _has_followers(split: Any) -> bool:
     return bool(len(split.columns) or split.n_controls_following or split.depth_follows)
 
 
 def _split(results: StudyResults, split: Any) -> Answer:
     is_outcome = split.handling == "outcome"
-    verdict = f"The samples fall into {len(split.sizes)} separate clouds"
+    noun = sample_noun(results.summary.cohort)
+    which = f" of {cloud_sizes(results, split)}" * bool(_has_rivals(results, split))
+    verdict = f"The {noun}s fall into {len(split.sizes)} separate clouds{which}"
     if is_outcome:
-        verdict = "The outcome splits the samples into clouds"
+        verdict = f"The outcome splits the {noun}s into clouds{which}"
     elif split.differs_in_outcome:
         verdict += ", which differ in outcome"
     if results.summary.cohort.cohorts:
         verdict = in_cohort(results.short(split.cohort), verdict)
-    clouds = map("{:,} samples ({})".format, split.sizes, split.outcomes)
+    clouds = (
+        f"{counted(size, noun)} ({outcomes})"
+        for size, outcomes in zip(split.sizes, split.outcomes, strict=True)
+    )
     details = [
         f"The clouds: {joined(clouds, 4)}.",
-        _HANDLING[split.handling],
+        _handling(results, split),
         " ".join(_followers(split)),
     ]
-    question = "A split in the samples" if is_outcome else "A possible hidden batch"
+    is_known = is_outcome or _is_declared(results, split)
+    question = f"A split in the {noun}s" if is_known else "A possible hidden batch"
     markers = () if is_outcome else results.links(split.markers)
     return Answer(
         question, verdict, details, "data", "neutral" if _is_safe(split) else "caution", markers
@@ -115,7 +142,8 @@ def _followers(split: Any) -> list[str]:
         others.append("the control probes")
     (follow if split.depth_follows else others).append("the samples' depth or overall level")
     parts = [f"The split shows in {joined(follow)}."] if follow else []
-    return [*parts, f"It does not show in {' or '.join(others)}."] if others else parts
+    subject = "It" if follow else "The split"
+    return [*parts, f"{subject} does not show in {' or '.join(others)}."] if others else parts
 
 
 def _far(results: StudyResults) -> list[Answer]:
@@ -134,8 +162,7 @@ def _far(results: StudyResults) -> list[Answer]:
         details.append(f"Without {them}, the shortlist would lose {names}.")
     elif len(shortlist):
         details.append(f"No shortlisted feature depends on {them}.")
-    verdict = (
-        f"{counted(len(table), 'sample')} {'lies' if len(table) == 1 else 'lie'} far from the rest"
-    )
+    far = counted(len(table), sample_noun(results.summary.cohort))
+    verdict = f"{far} {'lies' if len(table) == 1 else 'lie'} far from the rest"
     tone: Tone = "caution" if len(fragile) else "neutral"
     return [Answer("Outlying samples", verdict, details, "data", tone)]

@@ -16,6 +16,7 @@ _IN_ASSAY_UNITS = [
     *("difference", "difference_low", "difference_high", "shrunk_difference"),
     *("class_mean", "rest_mean"),
 ]
+_OF_CLASSES = [*_IN_ASSAY_UNITS, "class_detected", "rest_detected", "contrast"]
 
 
 def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
@@ -24,7 +25,7 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
     sheets |= {
         "selection": results.with_evidence("selection"),
         "groups": results.with_evidence("groups"),
-        "marginal": results.table("marginal"),
+        "marginal": _marginal(results),
     }
     optional = {
         "replication": _replication(results),
@@ -42,6 +43,8 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
         frame = sheets[name] = sheets[name].copy()
         symbols = [results.symbols.get(feature, "") for feature in frame["lead_feature"]]
         frame.insert(list(frame).index("lead_feature") + 1, "lead_symbol", symbols)
+    for name in {"shortlist", "modules"} & set(sheets):
+        sheets[name] = _with_direction_words(results, sheets[name])
     sheets |= deepfeature.workbook_sheets(results) | _prediction(results)
     hidden = _OF_SPLITS * bool(results.summary.cohort.cohorts)
     hidden += _IN_ASSAY_UNITS * results.glossary.lacks_unit
@@ -65,7 +68,28 @@ def _shortlist(results: StudyResults) -> pd.DataFrame:
     """Add the sizes in the unit that the page shows, after the names and directions."""
     table = results.glossary.with_changes(results.table("shortlist"))
     first = [*table.loc[:, :"evidence"], "change", "expected", "expected_low", "expected_high"]
-    return table[[*first, *table.columns.drop(first)]]
+    table["shrunk_difference"] = table["shrunk_difference"].mask(results.glossary.is_opposed(table))
+    # In one cohort, this would repeat `expected` or be blank.
+    is_own = results.summary.cohort.cohorts and table["shrunk_difference"].notna().any()
+    rest = table.columns.drop([*first, *["shrunk_difference"] * (not is_own)])
+    return table[[*first, *rest]]
+
+
+def _marginal(results: StudyResults) -> pd.DataFrame:
+    """Put the page's hazard ratios before their stored logarithms."""
+    table = results.table("marginal")
+    if not results.glossary.is_ratio:
+        return table
+    first = ["feature", "symbol", "change", "change_low", "change_high"]
+    rest = table.columns.drop([*first, *_OF_CLASSES], errors="ignore")
+    return results.glossary.with_changes(table)[[*first, *rest]]
+
+
+def _with_direction_words(results: StudyResults, table: pd.DataFrame) -> pd.DataFrame:
+    """The words say what is compared, which `contrast` does only for classes."""
+    table = table.assign(direction=results.glossary.direction_words(table))
+    has_classes = results.summary.cohort.outcome in ("binary", "multiclass")
+    return table if has_classes else table.drop(columns="contrast")
 
 
 def _prediction(results: StudyResults) -> dict[str, pd.DataFrame]:

@@ -74,7 +74,7 @@ def summary_lines(results: StudyResults, *, with_leaders: bool = True) -> list[s
     """The most important come first, so that the rest can be cut."""
     summary, shortlist, marginal = results.summary, *map(results.table, ("shortlist", "marginal"))
     lines = [
-        result_sentence(shortlist, marginal, summary.cohort, summary.fdr),
+        result_sentence(shortlist, marginal, summary),
         " ".join(map(sentence, cohort_names(summary.cohort))),
         _leaders(shortlist, marginal) if with_leaders and len(shortlist) else "",
         trust_sentence(shortlist, summary.fdr),

@@ -26,8 +26,12 @@ def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
 
 
+def sample_noun(cohort: CohortSummary) -> str:
+    return "cell" if cohort.scale == "single_cell" else "sample"
+
+
 def independent_noun(cohort: CohortSummary) -> str:
-    return "sample" if cohort.n_subjects in (None, cohort.n_samples) else "subject"
+    return sample_noun(cohort) if cohort.n_subjects in (None, cohort.n_samples) else "subject"
 
 
 def joined(names: Iterable[str], limit: int | None = None) -> str:
@@ -87,7 +91,7 @@ def calibration_runs(method: CalibrationSummary) -> str:
 
 
 def cohort_line(cohort: CohortSummary) -> str:
-    samples = counted(cohort.n_samples, "sample")
+    samples = counted(cohort.n_samples, sample_noun(cohort))
     if cohort.n_subjects is not None:
         samples += f" from {counted(cohort.n_subjects, 'subject')}"
     outcome = f"{cohort.outcome} outcome"

@@ -39,6 +39,8 @@ _TABLES = {
 # These are stored nowhere, and mean nothing without the page's name, such as "Hazard ratio".
 _HEADERS = {
     "change": "{change}",
+    "change_low": "{change}, 95% low",
+    "change_high": "{change}, 95% high",
     "expected": "{expected}",
     "expected_low": "{expected}, 95% low",
     "expected_high": "{expected}, 95% high",

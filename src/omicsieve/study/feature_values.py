@@ -9,7 +9,7 @@ import pandas as pd
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_rng
-from omicsieve.data.cohort.subjects import as_cells
+from omicsieve.data.cohort.subjects import Cells, as_cells
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.adjust import column_blocks
 from omicsieve.study.records import Arrays, Tables
@@ -48,7 +48,7 @@ def _of_cohort(prepared: Prepared, columns: np.ndarray | slice, leading: np.ndar
         # These are the rows that the tests compare, so the boxes agree with the class means.
         cells = as_cells(prepared.train, prepared.unseeded().units)
         values = cells.means(prepared.preprocessor.observed(prepared.train.values)[:, columns])
-        found = _spread(values.astype(np.float32, copy=False), cells.outcome, leading)
+        found = _spread(values.astype(np.float32, copy=False), cells, leading)
     return {"features": prepared.features[columns].astype(str), **found}
 
 
@@ -70,15 +70,21 @@ def _detailed(leading: np.ndarray, n_rows: int) -> np.ndarray:
     return leading[: max(_FEWEST_DETAILED, _MOST_VALUES // n_rows)]
 
 
-def _spread(values: np.ndarray, outcome: Outcome, leading: np.ndarray) -> Arrays:
+def _spread(values: np.ndarray, cells: Cells, leading: np.ndarray) -> Arrays:
     """A profile holds the quantiles in each class, or in each third of a continuous outcome."""
+    outcome = cells.outcome
     codes, labels = outcome.values, outcome.labels
     if not outcome.has_classes:
         codes, labels = np.searchsorted(np.quantile(codes, [1 / 3, 2 / 3]), codes), _THIRDS
     present, sizes = np.unique(codes, return_counts=True)
     rows = np.sort(child_rng(0).permutation(len(values))[:_MOST_DOTS])
     detailed = _detailed(leading, len(rows))
-    return {
+    pairs = {}
+    if outcome.has_classes and cells.subjects is not None:
+        pairs["subjects"] = cells.subjects[rows]
+    is_seen = ~np.isnan(values)
+    return pairs | {
+        "seen": np.stack([is_seen[codes == code].sum(axis=0) for code in present], axis=1),
         "groups": np.array(labels)[present],
         "sizes": sizes,
         "profiles": np.stack([_quantiles(values[codes == code]) for code in present], axis=1),

@@ -34,15 +34,15 @@ def overview_table(prepared: Prepared) -> pd.DataFrame:
 
 
 def _batches(cohort: Cohort) -> np.ndarray:
+    """Give "column = level" of one covariate, since it need not be a batch."""
     factors = cohort.covariates.select_dtypes(exclude="number")
     named_batch = [name for name in cohort.covariates if "batch" in name.casefold()]
     if (batch := next(iter([*named_batch, *factors]), None)) is None:
         return np.full(len(cohort.samples), "")
     column = cohort.covariates[batch]
-    if cohort.sources is None:
-        return column.astype(str).to_numpy()
     # Batch 1 of one cohort is not batch 1 of another.
-    return np.where(column.isna(), "", cohort.sources.astype(object) + ": " + column.astype(str))
+    where = "" if cohort.sources is None else cohort.sources.astype(object) + ": "
+    return np.where(column.isna(), "", f"{batch} = " + (where + column.astype(str)))
 
 
 def panel_values(prepared: Prepared, panel: np.ndarray) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from omicsieve.predict import repetitions
-from tests.report.simulated import STUDIES, WITH_COHORTS
+from tests.report.simulated import STUDIES, WITH_COHORTS, WITH_GAPS
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def simulated(tmp_path_factory):
                 "evaluate_holdouts",
                 lambda holdouts, **keys: evaluate(holdouts, **keys | {"models": ["linear"]}),
             )
-            (STUDIES | WITH_COHORTS)[name](folder).write(folder / "results")
+            (STUDIES | WITH_COHORTS | WITH_GAPS)[name](folder).write(folder / "results")
         return folder / "results"
 
     return folder_of

@@ -1,16 +1,19 @@
 """Studies of several cohorts, and a list of validation cohorts."""
 
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from omicsieve.report.feature_view import facts
 from omicsieve.report.results import StudyResults
 from omicsieve.report.study import write_study_report
 from omicsieve.report.terminal import summary_lines
 from tests.report.browser.reading import column, open_details, view_of
 from tests.report.simulated import COHORTS
+from tests.report.studies import edit_summary, edit_table
 
 pytestmark = pytest.mark.slow
 SEVERAL = ["cohorts", "survival_cohorts"]
@@ -138,3 +141,20 @@ def test_each_validation_cohort_is_named_with_what_replicates_in_it(page, visit)
     lines = view_of(page, "g1")
     assert lines["Validation in uk"].startswith("Replicated")
     assert lines["Validation in us"].startswith("Not replicated")
+
+
+def test_a_feature_that_a_cohort_lacks_is_not_tested_by_the_methods(
+    simulated, empty_study, tmp_path
+):
+    folder = shutil.copytree(simulated("cohorts"), tmp_path / "study")
+    main, marginal = StudyResults(empty_study).main, StudyResults(folder).table("marginal")
+    edit_summary(folder, lambda own: own.methods.append(main))
+    rows = marginal.assign(method=main.method, selected=False, score=0.0, q_value=1.0)
+    edit_table(
+        folder, "selection", lambda _: rows.assign(frequency=0.0, group="", group_frequency=0.0)
+    )
+    results = StudyResults(folder)
+    lines = {one["name"]: one["cells"] for one in facts.tests(results, pd.Series(["g0", "g2"]))}
+    shared, lacking = lines["Selection by knockoffs"]
+    assert shared.startswith("Does not pass\nSelection q-value: 1.0") and lacking == "Not tested"
+    assert "average new cohort" in results.glossary.term("expected").meaning

@@ -9,7 +9,7 @@ import pytest
 from omicsieve.report.study import write_study_report
 from tests.report.browser.reading import column, find, open_details, view_of
 from tests.report.simulated import LINEAGE, N_SAMPLES
-from tests.report.studies import AWKWARD
+from tests.report.studies import AWKWARD, edit_table, write_study
 
 pytestmark = pytest.mark.slow
 
@@ -41,6 +41,8 @@ def test_a_view_has_the_values_and_the_numbers_of_the_table_and_the_workbook(pag
     assert len(dots) == N_SAMPLES and heights["#d55e00"] < heights["#0072b2"]
     page.locator("#feature h3:text('Stand-ins') + div a").first.click()
     page.locator("#feature").get_by_text(f"Stand-in for {name}").wait_for()
+    family = page.locator("#feature h3:text('What it stands in for') + div").inner_text()
+    assert family == f"It moves with this shortlisted feature or against it, closely: {name}"
 
 
 @pytest.mark.parametrize(
@@ -162,3 +164,41 @@ def test_results_of_format_1_lead_with_their_list(page, visit, tmp_path):
     page.locator("#table-closest a").first.click()
     assert view_of(page, names[0])["Selection by knockoffs"].startswith("Passes")
     assert "Run the study again" in page.locator("#feature").inner_text()
+
+
+def test_a_name_that_is_only_part_of_another_is_not_found(page, visit):
+    visit("genes")
+    find(page, "ENE59")
+    table, warning = page.locator("#table-features"), page.locator("#not-found")
+    assert column(table, "Feature") == ["GENE59"] and page.locator("#feature").is_hidden()
+    assert warning.inner_text().startswith("Not found: ENE59. The list shows other names")
+    table.get_by_role("searchbox").fill("ENE58, GENE1, TP53")
+    assert warning.inner_text().startswith("Not found: ENE58, TP53.")
+    assert warning.bounding_box()["y"] < table.locator("thead").bounding_box()["y"]
+    page.keyboard.press("Escape")
+    page.locator("dialog").wait_for(state="hidden")
+    page.go_back()
+    table.wait_for()
+    assert table.get_by_role("searchbox").input_value() == "ENE58, GENE1, TP53"
+
+
+def test_shared_symbols_members_of_groups_and_bare_identifiers_are_found(page, visit, tmp_path):
+    write_study(tmp_path, names=["P07288;P20151", "ENSG00000141510.12"])
+    edit_table(tmp_path, "marginal", lambda table: table.replace({"symbol": {"GENE3": "GENE2"}}))
+    write_study_report(tmp_path)
+    visit(tmp_path)
+    find(page, "P20151, ENSG00000141510, GENE2")
+    assert len(column(page.locator("#table-features"), "Feature")) == 4
+    assert page.locator("#not-found").is_hidden()
+
+
+def test_a_plot_counts_only_what_was_detected_and_joins_pairs(page, visit):
+    visit("pairs", "#feature=p0")
+    view = view_of(page, "p0")
+    assert view["Direction"] == "Detected more in ill (100% vs 15%)" and "Expected" not in view
+    assert {"20 of 20 detected", "3 of 20 detected"} <= set(drawn_text(page))
+    assert page.locator("#feature circle").count() == 23
+    assert page.locator("#feature .pair").count() == 3
+    assert "The test pairs" in page.locator("#feature figcaption").inner_text()
+    assert page.locator("#plot-samples_by_batch h3").text_content() == "Samples by sex"
+    assert {"F", "M"} <= set(page.locator("#plot-samples_by_batch text").all_text_contents())

@@ -4,8 +4,10 @@ import re
 
 import pytest
 
+from omicsieve.report.study import write_study_report
 from tests.report.browser.reading import column, open_details
 from tests.report.simulated import STUDIES, WITH_COHORTS
+from tests.report.studies import edit_summary, write_study
 
 pytestmark = pytest.mark.slow
 JARGON = r"knockoff|planted|calibration|screened|held-out|marginal|conditional|r ≈|`|\bnan\b"
@@ -18,7 +20,7 @@ CUT_OFF = """() => [...document.querySelectorAll("td, th, figure, p")].filter(pa
 FIRST_SCREENS = {
     "genes": ["tumour and normal", "GENE0", "Higher in tumour", "AUC", "90 validation samples"],
     "probes": ["Hazard ratio", "Lower risk if high", "hidden batch", "genes: {platform: GPL"],
-    "taxa": ["among the 3 classes", "Veillonella sp0", "log2 fold change"],
+    "taxa": ["among the 3 classes", "Veillonella sp0", "Damped log2 difference"],
     "proteins": ["age (years)", "Rises with outcome", "share of pairs"],
     "no_signal": ["none differs between well and ill", "which are not findings", "guessing"],
 }
@@ -64,3 +66,25 @@ def test_printing_opens_the_details_and_shows_every_selected_row(page, visit, aw
     assert table.is_visible() and column(table, "Selected") == ["yes"] * 18
     page.evaluate("dispatchEvent(new Event('afterprint'))")
     assert not table.is_visible() and len(column(table, "Selected")) == 10
+
+
+def test_printing_shows_every_member_of_a_module(page, visit, empty_study):
+    visit(empty_study)
+    last = page.locator("#table-modules").get_by_text("GENE19")
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert last.is_visible() and page.locator("#table-modules summary").is_hidden()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert not last.is_visible()
+
+
+def test_long_names_push_no_text_out_of_a_plot(page, visit, tmp_path):
+    write_study(tmp_path, names=["A VERY LONG NAME OF A MEASURED MOLECULE, WRITTEN IN CAPITALS"])
+    edit_summary(tmp_path, lambda own: setattr(own.cohort, "scale", "as_is"))
+    write_study_report(tmp_path)
+    visit(tmp_path)
+    outside = """texts => texts.filter(text => {
+        const edge = text.ownerSVGElement.getBoundingClientRect().right;
+        return text.getBoundingClientRect().right > edge + 1;
+    }).map(text => text.textContent)"""
+    assert page.locator("#signals svg text").evaluate_all(outside) == []

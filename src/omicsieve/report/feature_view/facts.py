@@ -1,7 +1,7 @@
 """What a feature's view says: its sizes, each test of it, and the features that go with it."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,8 @@ def sizes(results: StudyResults, table: pd.DataFrame) -> Iterator[Row]:
         # Means over cohorts with different shares of cases would not agree with the effect.
         columns, term = [], glossary.term("difference")
         if not glossary.lacks_unit:
-            yield line(term.name, term.texts(table["difference"]), term.meaning)
+            differences = table["difference"].mask(glossary.is_opposed(table))
+            yield line(term.name, term.texts(differences), term.meaning)
     if table[["class_detected", "rest_detected"]].lt(1).any(axis=None):
         columns += ["class_detected", "rest_detected"]
     table = table.join(listed[["replication_chance", "samples_needed"]], on="feature")
@@ -95,9 +96,12 @@ def tests(results: StudyResults, features: pd.Series) -> Iterator[Row]:
     if results.summary.cohort.outcome != "survival":
         texts = verdicts("cox", held("cox"), "hazard_ratio p_value q_value")
         yield test("Cox model", "Is it associated with the survival times?", texts)
+    # The methods store q = 1 for a feature that some cohort lacks, without testing it.
+    marginal = held("marginal")
+    partial = marginal.loc[marginal["n_cohorts"] < len(results.summary.cohort.cohorts), "feature"]
     for method in results.summary.methods:
         rows = held("selection")[lambda own, label=method.method: own["method"] == label]
-        texts = verdicts("selection", rows, "q_value frequency")
+        texts = verdicts("selection", rows[~rows["feature"].isin(partial)], "q_value frequency")
         yield test(
             f"Selection by {method.method}", QUESTIONS[method.guarantee], texts, "Not tested"
         )
@@ -133,13 +137,22 @@ def _numbers(glossary: Glossary, name: str, table: pd.DataFrame, columns: str) -
     ]
 
 
-def families(results: StudyResults) -> Iterator[tuple[str, str, list[str]]]:
-    """Give the title, text and members of each set that a member's view shows."""
+class Family(NamedTuple):
+    title: str
+    text: str
+    members: list[str]
+    viewers: list[str]
+    """The features whose views show it, if not its members."""
+
+
+def families(results: StudyResults) -> Iterator[Family]:
     for row in results.table("shortlist").itertuples():
         if len(row.stand_ins):
-            text = f"These move with {results.label(row.feature)} or against it, closely:"
-            yield "Stand-ins", text, [row.feature, *row.stand_ins]
+            lead, others = [row.feature], list(row.stand_ins)
+            yield Family("Stand-ins", "These move with it or against it, closely:", others, lead)
+            text = "It moves with this shortlisted feature or against it, closely:"
+            yield Family("What it stands in for", text, lead, others)
     for row in results.table("modules").fillna({"name": ""}).itertuples():
         title = f"Module {row.module}" + (row.name and f", which resembles {row.name}")
         text = f"It varies with {counted(len(row.features) - 1, 'other feature')}:"
-        yield title, text, list(row.features)
+        yield Family(title, text, list(row.features), [])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from omicsieve.report.feature_names import how_to_name
+from omicsieve.report.feature_names import are_identifiers, how_to_name
 from omicsieve.report.feature_view import facts
 from omicsieve.report.feature_view.values import plotted_effects, plotted_values
 from omicsieve.report.listings import STANDING, meanings
@@ -48,6 +48,10 @@ def _contents(results: StudyResults, n_held: int, plots: list[Plot]) -> dict[str
     features = table["feature"]
     places = {feature: place for place, feature in enumerate(features)}
     sizes = list(facts.sizes(results, table))
+
+    def placed(names: list[str]) -> list[int]:
+        return [places[name] for name in names if name in places]
+
     return {
         "features": list(features),
         "labels": [results.labels.get(feature, "") for feature in features],
@@ -56,8 +60,12 @@ def _contents(results: StudyResults, n_held: int, plots: list[Plot]) -> dict[str
         "facts": sizes,
         "tests": list(facts.tests(results, features)),
         "families": [
-            {"title": title, "text": text, "members": [places[m] for m in members if m in places]}
-            for title, text, members in facts.families(results)
+            one._asdict()
+            | {
+                "members": placed(one.members),
+                "viewers": placed(one.viewers) if one.viewers else None,
+            }
+            for one in facts.families(results)
         ],
         "values": plotted_values(results, features),
         "forest": plotted_effects(results, features),
@@ -74,4 +82,5 @@ def _why_absent(results: StudyResults, features: pd.Series) -> str:
     text = "A feature may be missing from the matrix, or have been filtered out before the tests."
     if len(features) < len(results.table("marginal")):
         text += f" This page holds the strongest {len(features):,}; marginal.parquet has all."
-    return text if results.labels or features.empty else f"{text} {how_to_name(features.iloc[0])}"
+    is_unnamed = not results.labels and are_identifiers(list(features))
+    return f"{text} {how_to_name(features.iloc[0])}" if is_unnamed else text

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omicsieve.report.glossary import is_damped
 from omicsieve.report.plots.canvas import PALETTE
 from omicsieve.report.plots.cohorts import COLOURS
 from omicsieve.report.replication import FOREST_CAPTION, UNTESTED, forest_rows
 from omicsieve.report.results import StudyResults
-from omicsieve.report.sample_findings import is_within_clouds
-from omicsieve.report.wording import class_name
+from omicsieve.report.wording import class_name, sample_noun
 from omicsieve.study.records import Arrays
 from omicsieve.study.summary import CohortSummary
 
@@ -71,7 +71,8 @@ def _of_cohort(
     cohort = results.summary_of(name) if name else results.summary.cohort
     names = pd.Index(stored["features"])
     held = np.flatnonzero(features.isin(names))
-    profiles = stored["profiles"][names.get_indexer(features.iloc[held])]
+    rows = names.get_indexer(features.iloc[held])
+    profiles = stored["profiles"][rows]
     places = pd.Index(features.iloc[held]).get_indexer(names[stored["detailed"]])
     values, places = stored["values"][places >= 0], places[places >= 0]
     if cohort.outcome == "survival":
@@ -80,8 +81,12 @@ def _of_cohort(
     else:
         scales, profiles, values = _in_steps(profiles, values, places)
         own = {"scales": _at(held, scales), **_about_groups(cohort, stored)}
+        own["seen"] = _with_gaps(stored, held, rows)
+        own["unit"] = _unit(cohort)
     allowed = ["the covariates"] * bool(cohort.covariates)
-    allowed += ["the clouds of samples"] * is_within_clouds(results)
+    allowed += [f"{results.allowed_clouds} of samples"] * bool(results.allowed_clouds)
+    caveats = [f"The tests allow for {' and '.join(allowed)}; the plot does not."] * bool(allowed)
+    caveats += ["The test pairs the classes of one subject; the boxes do not."] * results.is_paired
     return {
         "cohort": results.short(name),
         "kind": cohort.outcome,
@@ -89,11 +94,24 @@ def _of_cohort(
         **own,
         "outcomes": stored["outcomes"],
         "outcomeTitle": results.outcome_axis_of(name),
-        "caveat": f"The tests allow for {' and '.join(allowed)}; the plot does not."
-        * bool(allowed),
+        "caveat": " ".join(caveats),
         "profiles": _at(held, np.round(profiles).astype(int).tolist()),
         "values": dict(zip(held[places].tolist(), values.astype(int), strict=True)),
     }
+
+
+def _with_gaps(stored: Arrays, held: np.ndarray, rows: np.ndarray) -> dict[int, np.ndarray]:
+    """Count each group's observed values, for the features that lack some."""
+    if "seen" not in stored:
+        return {}
+    seen = stored["seen"][rows]
+    has_gaps = (seen < stored["sizes"]).any(axis=1)
+    return dict(zip(held[has_gaps].tolist(), seen[has_gaps], strict=True))
+
+
+def _unit(cohort: CohortSummary) -> str:
+    log = "Damped log2" if is_damped(cohort) else "log2"
+    return _UNITS.get(cohort.scale, f"{log} {'normalised ' * cohort.normalised}abundance")
 
 
 def _in_steps(
@@ -114,9 +132,8 @@ def _about_groups(cohort: CohortSummary, stored: Arrays) -> dict[str, Any]:
     n_rows, groups = stored["sizes"].sum(), stored["groups"].tolist()
     # A class keeps its colour in a cohort that lacks another.
     order = list(cohort.classes) or groups
-    dots = (
-        "Each dot is a sample." if n_rows == cohort.n_samples else "Each dot is a subject's mean."
-    )
+    dot = sample_noun(cohort) if n_rows == cohort.n_samples else "subject's mean"
+    dots = f"Each dot is a {dot}." + " Lines join those of one subject." * ("subjects" in stored)
     if len(stored["outcomes"]) < n_rows:
         dots += f" A random {len(stored['outcomes']):,} are shown."
     return {
@@ -124,6 +141,6 @@ def _about_groups(cohort: CohortSummary, stored: Arrays) -> dict[str, Any]:
         "groups": list(map(class_name, groups)),
         "colours": [PALETTE[order.index(group) % len(PALETTE)] for group in groups],
         "sizes": stored["sizes"],
-        "unit": _UNITS.get(cohort.scale, f"log2 {'normalised ' * cohort.normalised}abundance"),
+        "subjects": stored.get("subjects"),
         "dots": dots,
     }

@@ -10,6 +10,10 @@ from omicsieve.study.summary import CohortSummary
 
 _COX = "Cox model (Cox, 1972), with ties handled by Efron's method (Efron, 1977)"
 _FEWEST_TO_CLUSTER = 13
+_OVER_COHORTS = (
+    "All were scaled down where the random-effects mean was weaker than the pooled effect, and the "
+    "last two allowed for the variance between cohorts."
+)
 
 
 def single_features(results: StudyResults) -> list[str]:
@@ -66,7 +70,7 @@ def _spread(results: StudyResults) -> list[str]:
     scales = {cohort.scale, *(one.scale for one in cohort.cohorts.values())}
     if "counts" in scales and cohort.n_samples > 50:
         sentences.append(
-            "Where a comparison had over 50 observations, it was repeated with a smaller c, and "
+            "Where a comparison had over 50 observations, it was repeated with a smaller k, and "
             "the larger p-value was kept."
         )
     return sentences
@@ -84,7 +88,11 @@ def _effects(results: StudyResults) -> list[str]:
     outcome, cox = results.summary.cohort.outcome, results.table("cox")
     n_prior = len(results.from_prior("cox"))
     median = "each cohort's median" if results.summary.cohort.cohorts else "the median"
+    size = results.glossary.term("change")
     sentences = {
+        f"Effects are given as “{size.name}”: {size.meaning[0].lower()}{size.meaning[1:]}": (
+            outcome != "survival"
+        ),
         "Each feature's effect compares its most distinct class with the rest.": (
             outcome == "multiclass" and len(results.summary.cohort.classes) > 2
         ),
@@ -120,7 +128,7 @@ def shortlist(results: StudyResults) -> list[str]:
         "normal priors fitted to all features (Stephens, 2017). The posterior gave the 95% "
         "intervals, the chance to replicate (the same direction and p < 0.05 in a new cohort of "
         "equal size), and the sample size at which that chance is 80%.",
-        *["The last two allowed for the variance between cohorts."] * bool(summary.cohort.cohorts),
+        *[_OVER_COHORTS] * bool(summary.cohort.cohorts),
         *_rivals(table),
     ]
 
@@ -158,8 +166,10 @@ def gene_sets(results: StudyResults) -> list[str]:
     sentences = {
         f"Gene sets were taken from {quoted(libraries)}.": analyses,
         "Each set with at least five tested members was tested for a shift in the statistics of "
-        "all features, both against permuted outcomes and against random sets of its size, and "
-        "took the larger p-value.": "preranked" in analyses,
+        "all features, in two ways. Its score, the mean of its standardised members minus that of "
+        "all features, was tested like a single feature, without moderation. Its members' "
+        "statistics were compared with the others' by Wilcoxon's rank sum test, in a normal "
+        "approximation. The set took the larger p-value.": "preranked" in analyses,
         "Over-representation among the selected features was assessed by the hypergeometric test, "
         "with the tested features as background.": "overrepresentation" in analyses,
         "Each analysis had its own Benjamini-Hochberg adjustment.": analyses,

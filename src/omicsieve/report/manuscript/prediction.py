@@ -5,7 +5,16 @@ from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.performance import Performance
 from omicsieve.report.replication import validations
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import MODELS, counted, fit_noun, joined, percent, sentence
+from omicsieve.report.sample_findings import cloud_sizes
+from omicsieve.report.wording import (
+    MODELS,
+    counted,
+    fit_noun,
+    independent_noun,
+    joined,
+    percent,
+    sentence,
+)
 
 _CONTROLS = {
     WHOLE_PROFILE: "the model on all features",
@@ -96,7 +105,7 @@ def _splits(found: Performance) -> list[str]:
     if not found.get(PANEL):
         why = f", since a {found.few} is too small" * bool(repetitions and found.is_too_small)
         return [f"Performance was not estimated by resampling{why}."]
-    units = "samples" if cohort.n_subjects in (None, cohort.n_samples) else "subjects"
+    units = f"{independent_noun(cohort)}s"
     strata = f", stratified by {_STRATA[cohort.outcome]}" if cohort.outcome in _STRATA else ""
     cap = ", or 4,000 of its samples" * (0.8 * cohort.n_samples > _MOST_TRAINING_ROWS)
     itself = WHOLE_PROFILE if found.is_whole_profile else None
@@ -140,10 +149,14 @@ def _splits(found: Performance) -> list[str]:
     if found.panel.within_clouds:
         sentences.append(
             f"In the splits whose training samples fell into clouds ("
-            f"{found.panel.within_clouds:.0%}), models were fitted within the clouds, with a "
+            f"{percent(found.panel.within_clouds)}), models were fitted within the clouds, with a "
             f"penalty on the score's shift between them, and the {found.metric} compared only "
             "samples of one cloud."
         )
+        sentences += [
+            f"That did not apply to the clouds of {cloud_sizes(found.results, split)}."
+            for split in found.crossed_splits
+        ]
     return sentences
 
 

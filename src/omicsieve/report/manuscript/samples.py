@@ -11,7 +11,7 @@ from omicsieve.data.download.sources import Download
 from omicsieve.report.manuscript.cohorts import in_each, members
 from omicsieve.report.number_formats import three_digits
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import class_name, counted, joined
+from omicsieve.report.wording import class_name, counted, joined, sample_noun
 from omicsieve.study.summary import CohortSummary
 
 _MOST_REASONS = 8
@@ -37,7 +37,7 @@ def samples(results: StudyResults) -> list[str]:
     subjects = f" from {counted(cohort.n_subjects, 'subject')}" if cohort.n_subjects else ""
     return [
         f"We analysed {counted(cohort.n_features, 'feature')} in "
-        f"{counted(cohort.n_samples, 'sample')}{subjects}{_source(config)}.",
+        f"{counted(cohort.n_samples, sample_noun(cohort))}{subjects}{_source(config)}.",
         _exclusions(cohort),
         *members(results),
         *in_each(results, _eligibility, _outcome),
@@ -67,12 +67,12 @@ def _eligibility(_: CohortSummary, config: dict[str, Any]) -> list[str]:
 
 def _exclusions(cohort: CohortSummary) -> str:
     if not (n_left_out := len(cohort.left_out)):
-        return "No sample was excluded."
+        return f"No {sample_noun(cohort)} was excluded."
     reasons = Counter(map(_reason, cohort.left_out.values())).most_common(_MOST_REASONS)
     if n_other := n_left_out - sum(count for _, count in reasons):
         reasons.append(("other reasons", n_other))
     listed = "; ".join(f"{reason}, n = {count:,}" for reason, count in reasons)
-    return f"This was after excluding {counted(n_left_out, 'sample')} ({listed})."
+    return f"This was after excluding {counted(n_left_out, sample_noun(cohort))} ({listed})."
 
 
 def _reason(stored: str) -> str:
@@ -121,7 +121,7 @@ def _subjects(results: StudyResults) -> list[str]:
     rows = f"one contrast within each of {subjects}"
     if found.design == "means":
         rows = f"the mean of each of {subjects}"
-    if not results.table("marginal")["test"].str.contains("paired", na=False).any():
+    if not results.is_paired:
         return [*sentences, f"Tests and selection used {rows}."]
     return [
         *sentences,
@@ -132,7 +132,7 @@ def _subjects(results: StudyResults) -> list[str]:
 
 def _covariates(cohort: CohortSummary) -> str:
     if not cohort.covariates:
-        return "No covariates were adjusted for."
+        return "No covariates were declared."
     where = ", within each cohort that recorded them" * bool(cohort.cohorts)
     return f"The analyses were adjusted for {joined(cohort.covariates)}{where}."
 

@@ -6,10 +6,10 @@ from omicsieve.core.terms import Scale
 from omicsieve.report.manuscript.cohorts import in_each
 from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import counted, in_cohort, joined
+from omicsieve.report.wording import counted, in_cohort, joined, sample_noun
 from omicsieve.study.summary import CohortSummary, Processing
 
-_DAMPED_LOG = "a generalised log2, log2((x + √(x² + c²))/2)"
+_DAMPED_LOG = "a generalised log2, log2((x + √(x² + k²))/2)"
 _TRANSFORMS: dict[Scale, str] = {
     "counts": f"Counts were transformed by {_DAMPED_LOG}",
     "single_cell": "Counts were transformed to log2(x + 1)",
@@ -21,8 +21,7 @@ _TRANSFORMS: dict[Scale, str] = {
 }
 _MERGES = {"sum": "summed", "mean": "averaged", "highest": "represented by the highest"}
 _SPLITS = {
-    "within": "The clouds were adjusted for as a covariate. Where they were related to the outcome "
-    "(p < 0.05), a test had to pass both with and without that adjustment, with the same sign.",
+    "within": "The clouds were adjusted for as a covariate.",
     "off": "We chose not to adjust for them.",
     "declared": "The covariates already accounted for them.",
     "outcome": "They followed the outcome closely, and were not adjusted for.",
@@ -105,7 +104,7 @@ def _transform(cohort: CohortSummary) -> list[str]:
     text, offset = _TRANSFORMS[cohort.scale], cohort.processing and cohort.processing.offset
     if cohort.scale == "intensities" and offset:
         text = f"Intensities, of which some were negative, were transformed by {_DAMPED_LOG}"
-    return [f"{text} with c = {offset:.3g}." if offset and _DAMPED_LOG in text else f"{text}."]
+    return [f"{text} with k = {offset:.4g}." if offset and _DAMPED_LOG in text else f"{text}."]
 
 
 def _gaps(found: Processing) -> list[str]:
@@ -146,15 +145,21 @@ def structure(results: StudyResults) -> list[str]:
         sentences.append(in_cohort(results.short(split.cohort), text) if has_cohorts else text)
         is_said = handling in sentences and split.handling == "within"
         sentences.append("These were adjusted for in the same way." if is_said else handling)
+    if results.table("marginal")["within_p_value"].notna().any():
+        sentences.append(
+            "Since the clouds that were adjusted for were related to the outcome (p < 0.05), a "
+            "test had to pass both with and without that adjustment, with the same sign."
+        )
+    noun = sample_noun(results.summary.cohort)
     n_far = int(results.table("samples")["outlier"].sum())
     rule = (
         "lay over 1.5 times the usual distance, and four robust standard deviations, from the "
         "median of comparable samples"
     )
     if not n_far:
-        return [*sentences, f"No sample {rule}."]
+        return [*sentences, f"No {noun} {rule}."]
     them = "it" if n_far == 1 else "them"
-    sentences.append(f"We kept {counted(n_far, 'outlying sample')}, which {rule}.")
+    sentences.append(f"We kept {counted(n_far, f'outlying {noun}')}, which {rule}.")
     if len(results.table("shortlist")):
         sentences.append(f"As a check, the shortlisted features were tested again without {them}.")
     return sentences

@@ -40,14 +40,16 @@ def volcano(results: StudyResults) -> Iterator[Plot]:
     table = table[np.isfinite(table["effect"]) & table["p_value"].notna()]
     if table.empty:
         return
-    sizes = table["change"].fillna(1.1 * table["change"].abs().max() * np.sign(table["effect"]))
+    passed = (table["q_value"] <= results.summary.fdr).to_numpy()
+    # A grey point claims no direction, so its observed difference contradicts none.
+    known = table["change"].fillna(table["difference"].where(glossary.is_opposed(table) & ~passed))
+    sizes = known.fillna(1.1 * known.abs().max() * np.sign(table["effect"]))
     points = np.column_stack([sizes, minus_log10(table["p_value"])])
     scaled = np.column_stack([table["effect"] if glossary.is_ratio else sizes, points[:, 1]])
     scaled = (scaled - scaled.min(axis=0)) / np.maximum(np.ptp(scaled, axis=0), 1e-12)
     is_listed = table["feature"].isin(results.table("shortlist")["feature"]).to_numpy()
     # One point per cell of a fine grid looks the same, and keeps the file small.
     visible = ~pd.DataFrame(np.round(scaled * (180, 120))).duplicated().to_numpy() | is_listed
-    passed = (table["q_value"] <= results.summary.fdr).to_numpy()
     is_higher = (table["effect"] > 0).to_numpy()
     kinds: dict[str, tuple[np.ndarray, dict[str, Any]]] = {
         "No clear association": (~passed, {"color": GREY}),
@@ -69,8 +71,11 @@ def volcano(results: StudyResults) -> Iterator[Plot]:
         "Each point is a feature, at its observed size. Coloured ones pass at a false discovery "
         f"rate of {percent(results.summary.fdr)}."
     )
-    if table["change"].isna().any():
-        caption += " Features that one class lacks have no difference, and stand at the edges."
+    if known.isna().any():
+        caption += (
+            " Features that one class lacks, or whose gaps decide their sign, have no size and "
+            "stand at the edges."
+        )
     plot = finish(
         axes, "volcano", "Volcano plot", caption + _prior_note(results, table.iloc[leaders])
     )

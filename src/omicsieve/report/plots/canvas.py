@@ -126,6 +126,18 @@ def minus_log10(values: Any) -> np.ndarray:
     return -np.log10(np.maximum(np.asarray(values, dtype=float), 1e-300))
 
 
+def _keep_title_inside(axes: Axes) -> None:
+    """Long row labels push the axes aside, and the layout ignores the width of their title."""
+    title = axes.xaxis.label
+    if not title.get_text():
+        return
+    # The viewer's font may be a little wider than the one that is measured here.
+    half = 0.55 * title.get_window_extent().width
+    middle = axes.bbox.x0 + axes.bbox.width / 2
+    if (excess := middle + half - axes.figure.bbox.x1) > 0:
+        title.set_x(0.5 - excess / axes.bbox.width)
+
+
 def finish(axes: Axes, name: str, title: str, caption: str) -> Plot:
     figure = axes.get_figure(root=True)
     assert figure is not None
@@ -134,6 +146,8 @@ def finish(axes: Axes, name: str, title: str, caption: str) -> Plot:
     assert layout is not None
     layout.execute(figure)
     figure.set_layout_engine(None)
+    for own in figure.axes:
+        _keep_title_inside(own)
     drawing = io.StringIO()
     figure.savefig(
         drawing, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"])

@@ -27,24 +27,31 @@ _SETS = 12
 def overrepresentation(results: StudyResults) -> Iterator[Plot]:
     table = results.table("enrichment")
     table = table[(table["analysis"] == "overrepresentation") & (table["q_value"] < 1)]
-    table = table.drop_duplicates("gene_set").head(_SETS)
+    table = table.drop_duplicates("gene_set")
     if table.empty:
         return
+    table, rest = table.head(_SETS), _left_off(results, table)
     axes = _gene_set_bars(results, table, {"More than chance": (table["effect"] > 0, BLUE)})
     caption = "Gene sets that hold more of the selected features than chance would give."
-    yield finish(axes, "overrepresentation", "Gene sets in the list", caption)
+    yield finish(axes, "overrepresentation", "Gene sets in the list", caption + rest)
 
 
 def preranked(results: StudyResults) -> Iterator[Plot]:
     table = results.table("enrichment")
-    table = table[table["analysis"] == "preranked"].drop_duplicates("gene_set").head(_SETS)
+    table = table[table["analysis"] == "preranked"].drop_duplicates("gene_set")
     if table.empty:
         return
+    table, rest = table.head(_SETS), _left_off(results, table)
     higher, lower = results.glossary.directions
     kinds = {lower: (table["effect"] <= 0, BLUE), higher: (table["effect"] > 0, VERMILION)}
     axes = _gene_set_bars(results, table, kinds)
     caption = "Gene sets whose members gather at one end, when all features are ranked."
-    yield finish(axes, "preranked", "Gene sets", caption)
+    yield finish(axes, "preranked", "Gene sets", caption + rest)
+
+
+def _left_off(results: StudyResults, table: pd.DataFrame) -> str:
+    n_passing = int((table["q_value"] <= results.summary.fdr).sum())
+    return f" The best {_SETS} of the {n_passing:,} that pass are drawn." * (n_passing > _SETS)
 
 
 def _gene_set_bars(

@@ -23,6 +23,7 @@ from omicsieve.report.plots.canvas import (
     series_style,
 )
 from omicsieve.report.results import StudyResults
+from omicsieve.report.wording import sample_noun
 
 _MAX_POINTS = 2_000
 _MAX_LEVELS = 12
@@ -34,12 +35,13 @@ def overview(results: StudyResults) -> Iterator[Plot]:
     table = results.table("overview")
     if table.empty:
         return
+    noun = sample_noun(results.summary.cohort)
     caption = "The two strongest directions of variation (principal components)."
     if len(table) > _MAX_POINTS:
         table = table.sample(_MAX_POINTS, random_state=0)
-        caption += f" A random {_MAX_POINTS:,} samples are shown."
+        caption += f" A random {_MAX_POINTS:,} {noun}s are shown."
     axes = _scatter(table, _outcome_levels(results, table))
-    yield finish(axes, "samples_by_outcome", "Samples by outcome", caption)
+    yield finish(axes, "samples_by_outcome", f"{noun.capitalize()}s by outcome", caption)
     if cohorts := list(results.summary.cohort.cohorts):
         levels = _levels(table["sample"].map(results.cohort_of), cohorts)
         axes = _scatter(table, levels.cat.rename_categories(results.short))
@@ -49,9 +51,19 @@ def overview(results: StudyResults) -> Iterator[Plot]:
         )
         yield finish(axes, "samples_by_cohort", "Samples by cohort", caption)
     if (batches := table["batch"].replace("", None).dropna()).nunique() > 1:
-        axes = _scatter(table.loc[batches.index], _levels(batches, sorted(batches.unique())))
-        caption = "The same samples. Batches that lie apart differ for reasons to look into."
-        yield finish(axes, "samples_by_batch", "Samples by batch", caption)
+        yield _by_covariate(results, table, batches)
+
+
+def _by_covariate(results: StudyResults, table: pd.DataFrame, levels: pd.Series) -> Plot:
+    """Each level starts with its column's name, except in older results."""
+    cohort = results.summary.cohort
+    named = (one for one in cohort.covariates if levels.str.startswith(f"{one} = ").all())
+    column = next(named, "a covariate")
+    levels = levels.str.removeprefix(f"{column} = ")
+    axes = _scatter(table.loc[levels.index], _levels(levels, sorted(levels.unique())))
+    noun = sample_noun(cohort)
+    caption = f"The same {noun}s. The tests allow for this covariate; the plot does not."
+    return finish(axes, "samples_by_batch", f"{noun.capitalize()}s by {column}", caption)
 
 
 def split(results: StudyResults) -> Iterator[Plot]:
@@ -149,7 +161,7 @@ def heat_map(results: StudyResults) -> Iterator[Plot]:
     link_rows(axes, names)
     n_samples = results.summary.cohort.n_samples
     shown = f"{len(table):,} of " if len(table) < n_samples else ""
-    axes.set(xticks=[], xlabel=f"{shown}{n_samples:,} samples")
+    axes.set(xticks=[], xlabel=f"{shown}{n_samples:,} {sample_noun(results.summary.cohort)}s")
     if cohorts.any():
         middles = pd.Series(np.arange(len(samples))).groupby(cohorts[samples]).mean()
         titles = np.array(list(map(results.short, results.summary.cohort.cohorts)))[middles.index]

@@ -5,6 +5,7 @@ import pandas as pd
 
 from omicsieve.report import headline, sample_findings
 from omicsieve.report.feature_names import are_identifiers, how_to_name
+from omicsieve.report.glossary import UNCLEAR
 from omicsieve.report.listings import listing, meanings
 from omicsieve.report.page import Answer
 from omicsieve.report.prediction_answer import prediction
@@ -19,9 +20,7 @@ _CLOSEST = 5
 def finding(results: StudyResults) -> str:
     summary, marginal = results.summary, results.table("marginal")
     if results.has_shortlist:
-        return headline.result_sentence(
-            results.table("shortlist"), marginal, summary.cohort, summary.fdr
-        )
+        return headline.result_sentence(results.table("shortlist"), marginal, summary)
     return headline.list_sentence(results.main, summary.fdr)
 
 
@@ -31,7 +30,8 @@ def lead_table(results: StudyResults) -> Table:
         return _without_shortlist(results)
     frame = headline.shortlist_rows(shortlist, marginal, results.summary.cohort)
     frame["Feature"] = [results.links([feature]) for feature in shortlist["feature"]]
-    frame["Direction"] = np.where(shortlist["effect"] > 0, "▲\xa0", "▼\xa0") + frame["Direction"]
+    arrows = np.where(shortlist["effect"] > 0, "▲\xa0", "▼\xa0")
+    frame["Direction"] = np.where(frame["Direction"] == UNCLEAR, "", arrows) + frame["Direction"]
     # A doubt in words would crowd its row, so it gets a mark, and the feature's view has the words.
     is_doubted = frame["Evidence"] != shortlist["evidence"]
     frame["Evidence"] = shortlist["evidence"] + np.where(is_doubted, "*", "")
@@ -44,16 +44,20 @@ def lead_table(results: StudyResults) -> Table:
         needed = np.where(shortlist["evidence"] == "needed", "‡", "")
         frame["Evidence"] = frame.pop(across) + needed + np.where(is_doubted, "*", "")
         explained = "change expected"
-    notes = [meanings(results, "shortlist", f"{explained} replication_chance")]
+    notes = [meanings(results, "shortlist", f"{explained} q_value replication_chance")]
     if results.summary.cohort.cohorts:
         holds = "Replicated: it holds in two cohorts or more."
         notes += [holds, *["‡ Needed: it adds to all other features."] * is_any_needed]
+    elif not is_any_needed:
+        notes.append("Associated: linked to the outcome when tested alone.")
     notes += ["* Take care: click the feature to see why."] * any(is_doubted)
     if results.glossary.with_changes(shortlist)["change"].isna().any():
-        notes.append("A feature that one class lacks has no size.")
+        notes.append("There is no size if one class lacks a feature, or its gaps decide its sign.")
     if are_identifiers(list(map(results.label, shortlist["feature"]))):
         notes.append(how_to_name(shortlist["feature"].iloc[0]))
-    return make_table("shortlist", "Shortlist", frame, " ".join(notes), n_printed=len(frame))
+    is_full = len(frame) == results.summary.shortlist_size
+    title = "Shortlist" + f", limited to {len(frame):,} by “shortlist_size”" * is_full
+    return make_table("shortlist", title, frame, " ".join(notes), n_printed=len(frame))
 
 
 def _without_shortlist(results: StudyResults) -> Table:

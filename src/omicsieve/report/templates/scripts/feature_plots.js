@@ -2,28 +2,46 @@
 const dot = (cx, cy, fill, count) =>
   shape("circle", { cx, cy, r: count < 60 ? 3.6 : 2.3, fill, "fill-opacity": 0.55 });
 
+const detected = (seen, size) => `${counted(seen)} of ${counted(size)} detected`;
+const total = (numbers) => numbers.reduce((a, b) => a + b);
+
+// Takes each dot's subject and place.
+function pairLines(dots) {
+  const bySubject = new Map();
+  for (const { subject, at } of dots.toSorted((a, b) => a.at[0] - b.at[0]))
+    bySubject.set(subject, [...(bySubject.get(subject) ?? []), at.join(" ")]);
+  return [...bySubject.values()]
+    .filter((places) => places.length > 1)
+    .map((places) => stroke(`M${places.join("L")}`, GREY, { class: "pair", opacity: 0.45 }));
+}
+
 function boxPlot(shared, own) {
   const { groups, colours } = shared;
   const range = paddedRange([...own.profile.flat(), ...(own.values ?? [])]);
   const room = (FRAME.right - FRAME.left) / groups.length;
   const longest = Math.max(...groups.map((group) => group.length));
-  const isSlanted = 7 * longest > room || room < 56;
-  const height = isSlanted ? 335 + 7.5 * Math.min(longest, 20) : 290;
+  const sizes = shared.sizes.map((size, place) =>
+    own.seen ? detected(own.seen[place], size) : `n = ${counted(size)}`,
+  );
+  const widest = Math.max(...sizes.map((size) => size.length));
+  const isSlanted = 7 * longest > room || room < Math.max(56, 6.2 * widest);
+  const height = isSlanted ? 290 + 7.5 * (Math.min(longest, 20) + Math.max(widest, 6)) : 290;
   const across = { range: [-0.5, groups.length - 0.5], ticks: [], title: "" };
   const { svg, x, y } = newAxes(own.name, across, { range, title: shared.unit }, height);
   const half = Math.min(36, 0.35 * room);
-  own.values?.forEach((value, row) => {
+  const dots = (own.values ?? []).flatMap((value, row) => {
     const group = shared.outcomes[row];
     // Steps of the golden ratio spread the dots evenly, and alike at every visit.
     const jitter = 1.7 * half * (((row * 0.618034) % 1) - 0.5);
-    if (!Number.isNaN(value))
-      svg.append(
-        dot(x(group) + jitter, y(value), colours[group % colours.length], own.values.length),
-      );
+    const at = [x(group) + jitter, y(value)];
+    return Number.isNaN(value) ? [] : [{ at, group, subject: shared.subjects?.[row] }];
   });
+  if (shared.subjects) svg.append(...pairLines(dots));
+  for (const { at, group } of dots)
+    svg.append(dot(...at, colours[group % colours.length], own.values.length));
   groups.forEach((group, place) => {
     const [middle, below] = [x(place), FRAME.bottom + 18];
-    const size = `n = ${counted(shared.sizes[place])}`;
+    const size = sizes[place];
     const slant = { "text-anchor": "end", transform: `rotate(-65 ${middle} ${below - 6})` };
     if (isSlanted) svg.append(label(middle, below - 2, `${shortened(group, 20)}, ${size}`, slant));
     else svg.append(label(middle, below, group), label(middle, below + 16, size));
@@ -55,6 +73,10 @@ function scatterPlot(shared, own) {
     if (!Number.isNaN(value))
       svg.append(dot(x(shared.outcomes[row]), y(value), shared.colours[0], own.values.length));
   });
+  if (own.seen) {
+    const count = detected(total(own.seen), total(shared.sizes));
+    svg.append(label(FRAME.right, FRAME.top, count, { "text-anchor": "end" }));
+  }
   return [svg, ""];
 }
 
@@ -116,7 +138,8 @@ function featurePlot(shared, position, name) {
   };
   const [profile, values] = [shared.profiles[position], shared.values[position]];
   if (shared.kind === "survival") return survivalPlot(shared, { profile, values, name });
-  const own = { profile: restored(profile), values: values && restored(values), name };
+  const seen = shared.seen[position];
+  const own = { profile: restored(profile), values: values && restored(values), seen, name };
   const [svg, caption] = (values && shared.kind === "continuous" ? scatterPlot : boxPlot)(
     shared,
     own,

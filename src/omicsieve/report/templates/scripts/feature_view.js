@@ -61,7 +61,7 @@ function factTable(title, columns, position) {
 
 function relatives(data, position) {
   return data.families
-    .filter(({ members }) => members.includes(position))
+    .filter(({ members, viewers }) => members.length && (viewers ?? members).includes(position))
     .flatMap(({ title, text, members }) => {
       const others = members
         .filter((other) => other !== position)
