@@ -8,6 +8,7 @@ from scipy.special import pdtrc
 
 from omicsieve.data.barcodes import patient_of
 from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.data.cohort.near_copies import near_copies
 from omicsieve.data.preprocess.matrices import dense
 
 _COMPARED_FEATURES = 500
@@ -40,6 +41,7 @@ def shared_patients(
             study, other, known, asked, ours, theirs
         ):
             shared |= np.isin(asked, known)
+    shared |= near_copies(ours, theirs, known=shared)
     return np.isin(_people(other), _people(other)[shared])
 
 

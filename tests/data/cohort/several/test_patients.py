@@ -6,6 +6,7 @@ import pytest
 
 from omicsieve.core.errors import InputError
 from omicsieve.data.cohort.overlap import shared_patients
+from omicsieve.study.other_cohorts import read_validation_cohort
 from tests.data.cohort.several.support import (
     GENES,
     SURVIVAL,
@@ -13,6 +14,7 @@ from tests.data.cohort.several.support import (
     said,
     sizes,
     stacked,
+    study,
     table,
     write,
 )
@@ -32,7 +34,14 @@ def remeasured(values):
 
 
 @pytest.mark.parametrize(
-    "other", [again(np.copy, rename=True), again(np.exp2, rename=True), again(remeasured)]
+    "other",
+    [
+        again(np.copy, rename=True),
+        again(np.exp2, rename=True),
+        again(lambda values: values.round(1), rename=True),
+        again(remeasured, rename=True),
+        again(remeasured),
+    ],
 )
 def test_a_patient_counts_in_the_larger_cohort(tmp_path, other):
     cohort = load(tmp_path, {"large": LARGE, "b": other})
@@ -99,3 +108,11 @@ def test_an_outside_cohort_is_compared_with_each_of_several(tmp_path):
     assert list(other.samples[shared_patients(study, other, columns, columns)]) == [
         *LARGE.index[:8]
     ]
+
+
+def test_a_validation_cohort_loses_rounded_copies_under_new_names(tmp_path):
+    files = write(tmp_path, "v", again(lambda values: values.round(1), rename=True))
+    tables = {"a": LARGE, "c": table("c")}
+    settings = study(tmp_path, tables, validation=files | {"genes": {"hgnc": False}})
+    other = read_validation_cohort(settings.validation[0], load(tmp_path, tables), settings.genes)
+    assert list(other.samples) == list(table("b").index)
