@@ -158,6 +158,8 @@ class Covariate(Settings):
     """The column's name."""
     type: Literal["number", "category"] | None = None
     """Needed only where whole numbers could be either."""
+    not_in: Labels = ()
+    """With `cohort_column`: the cohorts that lack it, and are not adjusted for it."""
 
     @model_validator(mode="before")
     @classmethod

@@ -226,3 +226,27 @@ def test_the_workflow_records_every_cohorts_files(tmp_path):
     workflow.omicsieve("run", config, "--cores", 1, folder=tmp_path)
     origin = yaml.safe_load((tmp_path / "results/one/provenance.json").read_text())
     assert {one["name"] for one in origin["inputs"]} == {"a.tsv", "a.csv", "b.tsv", "b.csv"}
+
+
+@pytest.mark.parametrize("as_one", [False, True])
+@pytest.mark.parametrize("n_known", [0, 3])
+def test_a_covariate_that_a_cohort_lacks_must_be_waived(tmp_path, n_known, as_one):
+    ages = np.random.default_rng(0).normal(50, 9, 20)
+    few = np.where(np.arange(20) < n_known, ages, np.nan)
+    tables = {"a": table("a", age=ages), "b": table("b", age=few)}
+    tables = stacked(tables) if as_one else tables
+    remedy = r"\{column: age, not_in: \[b\]\}" if as_one else '"covariates"'
+    with pytest.raises(InputError, match=f'"b".*{remedy}'):
+        load(tmp_path, tables, covariates=["age"])
+    waived = {"column": "age", "not_in": "b"} if as_one else "age"
+    cohort = load(tmp_path, tables, {"b": {"covariates": []}}, covariates=[waived])
+    assert [list(cohort.source(name).covariates) for name in "ab"] == [["age"], []]
+
+
+def test_a_waiver_must_name_a_cohort_of_the_column(tmp_path):
+    tables = {name: table(name, age=np.arange(20.5, 40)) for name in "ab"}
+    covariates = [{"column": "age", "not_in": "c"}]
+    with pytest.raises(InputError, match='names "c", but the cohorts are "a"'):
+        load(tmp_path, stacked(tables), covariates=covariates)
+    with pytest.raises(InputError, match='"not_in" needs "cohort_column"'):
+        load(tmp_path, tables, covariates=covariates)

@@ -13,6 +13,11 @@ from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.labels import LabelUse, TooFew
 from omicsieve.data.cohort.load import build_cohort
 from omicsieve.data.cohort.pseudobulk import sum_cells
+from omicsieve.data.cohort.several.covariates import (
+    require_known_covariates,
+    require_named_cohorts,
+    with_own_covariates,
+)
 from omicsieve.data.cohort.several.features import require_shared_features, with_shared_names
 from omicsieve.data.cohort.several.notes import notes_by_cohort
 from omicsieve.data.cohort.several.outcomes import (
@@ -57,9 +62,11 @@ def build_study_cohort(
     unsummed = settings.model_copy(update={"pseudobulk": False, "covariates": others})
     whole = build_cohort(matrix, sheets, unsummed, for_matching=for_matching, split_by=column)
     cohorts, reasons = {}, dict[str, str]()
+    require_named_cohorts(whole.source_names, settings)
     for name in whole.source_names:
         with naming_cohort(name), _noting_too_few(name, reasons):
             own = replace(whole.source(name), notes=(), left_out={})
+            own = with_own_covariates(own, name, settings)
             cohorts[name] = sum_cells(own, matrix.name) if settings.pseudobulk else own
     try:
         joined = _join(cohorts, reasons, settings)
@@ -97,6 +104,7 @@ def _join(read: Cohorts, reasons: dict[str, str], settings: StudyInput) -> Cohor
     if any(reduced[name] is not one for name, one in cohorts.items()):
         matched, notes = _matched(_remaining(reduced, reasons), settings)
     _refuse_one_row_for_two(matched, settings)
+    require_known_covariates(matched, settings)
     declared = {name: settings.cohorts.get(name, settings).outcome for name in matched}
     matched, class_notes = with_shared_classes(matched, declared)
     notes += [*class_notes, *unit_notes(matched, declared)]

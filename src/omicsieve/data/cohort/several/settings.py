@@ -79,6 +79,11 @@ class StudyInput(CohortInput):
                     f'the outcome of the cohort "{name}" is {own}, but the study\'s is '
                     f"{_kind(self)}. Give all cohorts the same type."
                 )
+        if not self.cohort_column and any(one.not_in for one in self.covariates):
+            raise ValueError(
+                'a covariate\'s "not_in" needs "cohort_column". Under "cohorts", give a cohort its '
+                'own "covariates".'
+            )
         taken = [*self.outcome.columns(), self.subject or ""]
         if self.cohort_column and fold(self.cohort_column) in map(fold, taken):
             raise ValueError(
