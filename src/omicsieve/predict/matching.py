@@ -65,7 +65,7 @@ class Naming(BaseModel):
         """Paths are left out, since a panel travels without the study's files."""
         renamings = (one.file_names for one in layer.platforms.values() or [layer])
         pairs = zip(layer.features.tolist(), layer.symbols.tolist(), strict=True)
-        hgnc = False if genes.hgnc is False else None
+        hgnc = genes.hgnc if isinstance(genes.hgnc, bool) else None
         return cls(
             symbols={feature: symbol for feature, symbol in pairs if symbol not in ("", feature)},
             genes=GeneNames(species=genes.species, entrez=genes.entrez, hgnc=hgnc),

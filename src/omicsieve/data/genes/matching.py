@@ -1,6 +1,7 @@
 """Finding the genes of a gene set, a network or another cohort among a cohort's features."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from omicsieve.data.genes.nomenclature import Nomenclature, nomenclature
 from omicsieve.data.genes.settings import GeneNames
 
 Index = dict[str, list[str]]
+_SYMBOL = re.compile(r"[A-Z][A-Z\d]+(orf\d+)?([-.][A-Z\d]+)?")
 
 
 @dataclass(frozen=True)
@@ -64,13 +66,17 @@ def match_features(
             "Otherwise check that both are of one species, and set genes.species for mice."
         )
 
-    n_covered = len({feature for found in matched.values() for feature in found})
+    covered = {feature for found in matched.values() for feature in found}
+    n_covered = len(covered)
     notes = [
         f"{source}: {len(matched):,} of its {len(names):,} names match {n_covered:,} of the "
         f"{len(labels):,} features ({n_covered / len(labels):.0%})."
     ]
     if table and len(matched) > n_direct:
         notes[0] += f" {len(matched) - n_direct:,} of them were matched through {table.title}."
+    if not table:
+        spare = [name for one, own in labels.items() if one not in covered for name in own or [one]]
+        notes[0] = " ".join([notes[0], *table_hint(settings, set(names) - set(matched), spare)])
     if kind_of(names) == "text" and species_of(names) != species:
         notes.append(
             f"{source} is written like {species_of(names)} genes, and the features like {species} "
@@ -99,11 +105,23 @@ def match_gene_sets(
 
 
 def approved_symbols(names: list[str], settings: GeneNames) -> list[str]:
-    """Replace former symbols by present ones, if a table of names is on hand."""
+    """Replace former symbols by present ones, if the settings ask for a table of names."""
     species = settings.species or species_of([name for name in names if name])
     if (table := nomenclature(settings, species, download=False)) is None:
         return names
     return [name if stable_id(name) else table.symbol(name, entrez=False) or name for name in names]
+
+
+def table_hint(settings: GeneNames, *unmatched: Collection[str]) -> list[str]:
+    """Suggest the table if several lists are left with names that look like human symbols."""
+    n_lists = sum(2 * sum(map(_is_symbol, names)) > len(names) for names in unmatched)
+    if settings.hgnc is not None or n_lists < 2:
+        return []
+    return ['Some genes may go by former symbols. To match those too, add "genes: {hgnc: true}".']
+
+
+def _is_symbol(name: str) -> bool:
+    return _SYMBOL.fullmatch(name) is not None and not stable_id(name)
 
 
 def strongest_first(values: np.ndarray | csr_array, *, preferred: np.ndarray) -> np.ndarray:

@@ -85,8 +85,13 @@ def without_downloads(*, use_cache: bool = True) -> Iterator[TableUse]:
         _use.reset(token)
 
 
-def nomenclature(settings: GeneNames, species: Species, *, download: bool) -> Nomenclature | None:
-    """Return the species' table. Without `download`, only if it is on hand or was asked for."""
+def nomenclature(
+    settings: GeneNames, species: Species, *, download: bool, for_display: bool = False
+) -> Nomenclature | None:
+    """Return the species' table. Without `download`, only if the settings ask for it.
+
+    One that happens to be on hand serves only `for_display`, so that a cache decides no match.
+    """
     if settings.hgnc is False:
         return None
     if isinstance(settings.hgnc, Path) and species == "human":
@@ -95,6 +100,8 @@ def nomenclature(settings: GeneNames, species: Species, *, download: bool) -> No
         return _read_hgnc(settings.hgnc, settings.hgnc.stat().st_mtime_ns)
     table = Mgi() if species == "mouse" else Hgnc()
     needed = download or settings.hgnc is True
+    if not (needed or for_display):
+        return None
     if use := _use.get():
         path = use.find(table, needed=needed)
     else:

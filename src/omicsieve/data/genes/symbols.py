@@ -36,9 +36,7 @@ def gene_symbols(
     for origin, offered in offers:
         notes += _fill(symbols, offered, origin)
     if not (settings.annotation or settings.platform or all(symbols)):
-        notes += _fill_from_nomenclature(
-            symbols, names, settings, download=for_matching and not any(symbols)
-        )
+        notes += _fill_from_nomenclature(symbols, names, settings, for_matching=for_matching)
     return np.array(symbols, dtype=object), notes
 
 
@@ -67,13 +65,14 @@ def _fill(symbols: list[str], offered: list[str], origin: str) -> list[str]:
 
 
 def _fill_from_nomenclature(
-    symbols: list[str], names: list[str], settings: GeneNames, *, download: bool
+    symbols: list[str], names: list[str], settings: GeneNames, *, for_matching: bool
 ) -> list[str]:
     kind = kind_of(names)
     are_ids = kind == "Ensembl" or (kind == "numeric" and settings.entrez is not False)
     species = settings.species or species_of(names)
+    download = for_matching and are_ids and not any(symbols)
     try:
-        table = nomenclature(settings, species, download=download and are_ids)
+        table = nomenclature(settings, species, download=download, for_display=not for_matching)
     except DownloadError as error:
         if settings.hgnc is True:
             raise

@@ -5,7 +5,10 @@ import pandas as pd
 import pytest
 
 from omicsieve.core.errors import InputError
-from tests.data.cohort.several.support import GENES, load, said, table
+from omicsieve.data.cohort.several.load import load_study_cohort
+from omicsieve.data.genes import nomenclature
+from omicsieve.data.genes.matching import match_features
+from tests.data.cohort.several.support import GENES, load, said, study, table
 
 IDS = [f"ENSG{number:011}" for number in range(40)]
 
@@ -115,3 +118,19 @@ def test_taxa_that_were_numbered_apart_need_a_rank(tmp_path):
     cohort = load(tmp_path, tables, own)
     assert cohort.values.shape == (40, 40)
     assert not np.isnan(cohort.values).any()
+
+
+@pytest.mark.parametrize("for_matching", [False, True])
+def test_a_table_that_is_merely_on_hand_joins_nothing(tmp_path, monkeypatch, for_matching):
+    with_table(tmp_path)
+    for way in ("on_hand", "fetch"):
+        monkeypatch.setattr(nomenclature, way, lambda _: tmp_path / "hgnc.txt")
+    tables = {"a": table("a"), "b": table("b", features=["OLD00", *GENES[1:]])}
+    for hgnc, features in ((None, [*GENES, "OLD00"]), (True, GENES)):
+        settings = study(tmp_path, tables, genes={"hgnc": hgnc})
+        cohort = load_study_cohort(settings, for_matching=for_matching)
+        assert list(cohort.features) == features
+        assert ("hgnc: true" in said(cohort)) == (hgnc is None)
+        match = match_features(["OLD01", "GENE02"], GENES, [""] * 40, settings.genes, source="sets")
+        assert ("OLD01" in match.features) == bool(hgnc)
+        assert ("hgnc: true" in said(match)) == (hgnc is None)

@@ -4,14 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.data.cohort.cohort import Cohort, Layer
 from omicsieve.data.genes.identifiers import is_number, split_symbols, stable_id
-from omicsieve.data.genes.matching import approved_symbols, strongest_first
+from omicsieve.data.genes.matching import approved_symbols, strongest_first, table_hint
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.genes.symbols import gene_symbols
 
@@ -44,7 +44,17 @@ def with_shared_names(
     return {
         name: replace(one, layers=(layers[name],), notes=(*one.notes, *own_notes[name]))
         for name, one in cohorts.items()
-    }, [note] * bool(n_respelled) + _serial_notes(layers)
+    }, [note] * bool(n_respelled) + _serial_notes(layers) + _table_hints(layers, genes)
+
+
+def _table_hints(layers: Mapping[str, Layer], genes: Mapping[str, GeneNames]) -> list[str]:
+    """A gene under two symbols leaves each of two cohorts with a name that the other lacks."""
+    names = {name: set(one.features.tolist()) for name, one in layers.items()}
+    hints = (
+        table_hint(genes[a], names[a] - names[b], names[b] - names[a])
+        for a, b in permutations(names, 2)
+    )
+    return next(filter(None, hints), [])
 
 
 def _are_named_alike(a: Layer, b: Layer) -> bool:

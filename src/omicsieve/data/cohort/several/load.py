@@ -27,7 +27,7 @@ from omicsieve.data.cohort.several.outcomes import (
     with_shared_classes,
 )
 from omicsieve.data.cohort.several.patients import count_patients_once
-from omicsieve.data.cohort.several.settings import StudyInput
+from omicsieve.data.cohort.several.settings import NamedCohort, StudyInput
 from omicsieve.data.cohort.several.union import union_of
 from omicsieve.data.cohort.several.usable import shortfall
 from omicsieve.data.cohort.sources import read_sources
@@ -44,11 +44,18 @@ def load_study_cohort(settings: StudyInput, *, for_matching: bool = False) -> Co
     uses = {name: LabelUse() for name in settings.cohorts}
     for name, own in settings.cohorts.items():
         with naming_cohort(name), _noting_too_few(name, reasons):
-            read = read_sources(own)
+            read, own = read_sources(own), own if for_matching else _without_cached_symbols(own)
             cohorts[name] = build_cohort(*read, own, for_matching=for_matching, use=uses[name])
     require_known_labels(uses)
     refuse_swapped_classes(uses, settings)
     return _join(cohorts, reasons, settings)
+
+
+def _without_cached_symbols(settings: NamedCohort) -> NamedCohort:
+    """Symbols decide which features are joined, so none may come from a table that is on hand."""
+    if settings.genes.hgnc is not None:
+        return settings
+    return settings.model_copy(update={"genes": settings.genes.model_copy(update={"hgnc": False})})
 
 
 def build_study_cohort(
