@@ -52,6 +52,8 @@ class LabelUse:
     negative: list[str] = field(default_factory=list)
     positive: list[str] = field(default_factory=list)
     """The labels of the positive class, or of events."""
+    times: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """The survival times before `long_term` cut them."""
 
 
 def shifted_codes(uses: Mapping[str, LabelUse]) -> Iterator[tuple[str, str]]:

@@ -102,6 +102,8 @@ def split_long_term(
     before = cut.after if cut.before is None else cut.before
     times, events = survival.values, np.asarray(survival.events)
     longest = times[info.kept].max()
+    if info.use is not None:
+        info.use.times = times[info.kept]
     is_long, is_short = times > cut.after, events & (times < before)
     info.leave_out(~is_long & ~events, f"censored by time {cut.after:g}")
     info.leave_out(

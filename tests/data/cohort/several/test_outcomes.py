@@ -1,6 +1,7 @@
 """Classes are never swapped or mismatched, and a cohort that cannot be compared is left out."""
 
 import pytest
+import yaml
 
 from omicsieve.core.errors import InputError
 from tests.data.cohort.several.support import (
@@ -150,3 +151,22 @@ def test_times_in_other_units_are_noted_and_refuse_one_cut(tmp_path):
         load(tmp_path, tables, outcome=outcome)
     own = {"b": {"outcome": {"long_term": {"after": 600}}}}
     assert set(sizes(load(tmp_path, tables, own, outcome=outcome))) == {"a", "b"}
+
+
+@pytest.mark.parametrize("as_one", [False, True])
+@pytest.mark.parametrize("after", [3, 730])
+def test_one_cut_is_refused_although_it_leaves_a_cohort_one_class(tmp_path, after, as_one):
+    tables = {"a": table("a", 60), "b": table("b", 60)}
+    tables["b"]["months"] = 30 * tables["b"]["months"] + 2
+    outcome = SURVIVAL | {"long_term": {"after": after}}
+    with pytest.raises(InputError, match='"long_term" in its own unit'):
+        load(tmp_path, stacked(tables) if as_one else tables, outcome=outcome)
+
+
+def test_shifted_codes_of_many_classes_get_a_remedy_that_aligns_them(tmp_path):
+    tables = two([0, 1, 2], [1, 2, 3])
+    with pytest.raises(InputError, match='shifted.*give "b" the line') as error:
+        load(tmp_path, tables, outcome=MULTICLASS)
+    line = yaml.safe_load(str(error.value).split("`")[1])
+    cohort = load(tmp_path, tables, {"b": line}, outcome=MULTICLASS)
+    assert list(cohort.outcome.values) == [0, 1, 2] * 16

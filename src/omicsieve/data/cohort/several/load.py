@@ -23,12 +23,12 @@ from omicsieve.data.cohort.several.notes import notes_by_cohort
 from omicsieve.data.cohort.several.outcomes import (
     refuse_swapped_classes,
     require_known_labels,
-    unit_notes,
     with_shared_classes,
 )
 from omicsieve.data.cohort.several.patients import count_patients_once
 from omicsieve.data.cohort.several.settings import NamedCohort, StudyInput
 from omicsieve.data.cohort.several.union import union_of
+from omicsieve.data.cohort.several.units import refuse_one_cut, unit_notes
 from omicsieve.data.cohort.several.usable import shortfall
 from omicsieve.data.cohort.sources import read_sources
 from omicsieve.data.read.cells import fold
@@ -48,6 +48,7 @@ def load_study_cohort(settings: StudyInput, *, for_matching: bool = False) -> Co
             cohorts[name] = build_cohort(*read, own, for_matching=for_matching, use=uses[name])
     require_known_labels(uses)
     refuse_swapped_classes(uses, settings)
+    refuse_one_cut({name: use.times for name, use in uses.items()}, settings)
     return _join(cohorts, reasons, settings)
 
 
@@ -76,6 +77,11 @@ def build_study_cohort(
             own = with_own_covariates(own, name, settings)
             cohorts[name] = sum_cells(own, matrix.name) if settings.pseudobulk else own
     try:
+        if whole.survival is not None:
+            times = whole.survival.values
+            refuse_one_cut(
+                {name: times[whole.sources == name] for name in whole.source_names}, settings
+            )
         joined = _join(cohorts, reasons, settings)
     except InputError as error:
         error.args = (f'{matrix.name}, split by "{column}": {error}',)
@@ -114,7 +120,7 @@ def _join(read: Cohorts, reasons: dict[str, str], settings: StudyInput) -> Cohor
     require_known_covariates(matched, settings)
     declared = {name: settings.cohorts.get(name, settings).outcome for name in matched}
     matched, class_notes = with_shared_classes(matched, declared)
-    notes += [*class_notes, *unit_notes(matched, declared)]
+    notes += [*class_notes, *unit_notes(matched, settings)]
     notes += [f'The cohort "{name}" is left out: {why}.' for name, why in reasons.items()]
     (name, first), *others = matched.items()
     only = f'"{name}" is the only cohort, so nothing can be replicated.'

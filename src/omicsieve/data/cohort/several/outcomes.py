@@ -13,9 +13,8 @@ from omicsieve.data.cohort.labels import LabelUse, label_key, plural, shifted_co
 from omicsieve.data.cohort.questions import inline
 from omicsieve.data.cohort.settings import OutcomeInput
 from omicsieve.data.cohort.several.settings import StudyInput
+from omicsieve.data.read.cells import to_number
 
-# Weeks are 7 days, and years 12 months.
-_UNIT_RATIO = 6
 _MOST_JOINED = 3
 
 
@@ -150,6 +149,7 @@ def _refuse_unmatched_classes(
                     for one in (name, other_name)
                 )
                 if not is_declared and not any({key, rival} <= set(k) for k in present.values()):
+                    _refuse_shifted_classes(name, own, other_name, other)
                     apart = {label: label for label in (other | own).values()}
                     joined = {one: one for one in apart if one != other[rival]}
                     joined_line = inline(joined | {own[key]: [own[key], other[rival]]})
@@ -160,32 +160,26 @@ def _refuse_unmatched_classes(
                     )
 
 
+def _refuse_shifted_classes(
+    name: str, own: dict[str, str], other_name: str, other: dict[str, str]
+) -> None:
+    """Joining only the two odd codes of 0, 1, 2 and 1, 2, 3 would scramble every class."""
+    ours, theirs = in_class_order(own.values()), in_class_order(other.values())
+    if np.isnan([*map(to_number, ours + theirs)]).any() or not own.keys() & other.keys():
+        return
+    codes = in_class_order((own | other).values())
+    shift = to_number(theirs[0]) - to_number(ours[0])
+    recoded = {f"{to_number(code) - shift:g}": code for code in theirs}
+    if not shift or len(recoded.keys() & set(ours)) < min(len(ours), len(theirs)):
+        return
+    raise InputError(
+        f'the cohort "{name}" is coded {", ".join(ours)}, and "{other_name}" {", ".join(theirs)}, '
+        "so a code may not mean the same in both. If the codes are shifted, recode the column, or "
+        f'give "{other_name}" the line `outcome: {{classes: {inline(recoded)}}}` under "cohorts". '
+        f"If each code has one meaning, add `classes: {inline(codes)}` to the outcome."
+    )
+
+
 def _spellings(labels: Iterable[str]) -> dict[str, str]:
     """Map what labels share to one of their spellings, in an order that no input decides."""
     return dict(sorted({label_key(one): one for one in sorted(labels, reverse=True)}.items()))
-
-
-def unit_notes(cohorts: Mapping[str, Cohort], declared: Mapping[str, OutcomeInput]) -> list[str]:
-    """Say where times or measurements are plainly in different units."""
-    first = next(iter(cohorts.values()))
-    if first.survival is None and first.outcome.has_classes:
-        return []
-    spreads = {
-        name: np.std(one.outcome.values) if one.survival is None else np.mean(one.survival.values)
-        for name, one in cohorts.items()
-    }
-    low, high = min(spreads, key=spreads.__getitem__), max(spreads, key=spreads.__getitem__)
-    if spreads[high] <= _UNIT_RATIO * spreads[low]:
-        return []
-    what = "The outcome's spread" if first.survival is None else "The mean time"
-    fault = (
-        f'{what} in the cohort "{high}" is {spreads[high] / spreads[low]:,.0f} times that in '
-        f'"{low}", so their units seem to differ.'
-    )
-    if first.survival is None:
-        return [f"{fault} Effects in the outcome's unit then cannot be compared between them."]
-    if (cut := declared[low].long_term) is None:
-        return [f"{fault} Tests compare within cohorts, but risks at a stated time need one unit."]
-    if cut == declared[high].long_term:
-        raise InputError(f'{fault} Give each cohort a "long_term" in its own unit.')
-    return []
