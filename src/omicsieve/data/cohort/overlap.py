@@ -1,5 +1,6 @@
 """Finding the samples and the patients that one cohort shares with another."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,10 @@ _FEWEST_ORDERED_VALUES = 30
 _FEWEST_MEASURED_OUTCOMES = 6
 _AGREEING_SHARE = 0.8
 _COUNTED_SHARE = 0.75
+_FEWEST_STEPS = 3
+_SCATTERED = 10
+"""No count skips so many numbers at its typical step."""
+_DIGITS = re.compile(r"\d+")
 
 
 def shared_patients(
@@ -37,7 +42,7 @@ def shared_patients(
     shared |= np.array([patient_of(name) in barcodes for name in _people(other)])
     if study.subjects is not None or other.subjects is not None:
         known, asked = np.char.lower(_people(study)), np.char.lower(_people(other))
-        if _are_few_and_agree(study, other, known, asked) or _names_mean_the_same(
+        if _recur_beyond_chance(study, other, known, asked) or _names_mean_the_same(
             study, other, known, asked, ours, theirs
         ):
             shared |= np.isin(asked, known)
@@ -97,7 +102,7 @@ def _names_mean_the_same(
     _, our_rows, their_rows = np.intersect1d(our_names, their_names, return_indices=True)
     if not len(our_rows):
         return False
-    if _have_same_follow_up(study, other, our_rows, their_rows):
+    if _have_same_outcomes(study, other, our_rows, their_rows):
         return True
     if not ours.shape[1]:
         return False
@@ -109,13 +114,20 @@ def _names_mean_the_same(
     return bool(n_closest and pdtrc(n_closest - 1, len(asked) / len(set(our_names))) < 1e-5)
 
 
-def _have_same_follow_up(
+def _have_same_outcomes(
     study: Cohort, other: Cohort, our_rows: np.ndarray, their_rows: np.ndarray
 ) -> bool:
-    """Whether namesakes have the same times, in any unit, and not because both files are sorted."""
-    if study.survival is None or other.survival is None:
+    """Whether namesakes have the same times or measurements, in any unit."""
+    if study.survival is not None and other.survival is not None:
+        ours, theirs = study.survival.values[our_rows], other.survival.values[their_rows]
+    elif study.outcome.type == other.outcome.type == "continuous":
+        ours, theirs = abs(study.outcome.values[our_rows]), abs(other.outcome.values[their_rows])
+        # Two experiments may give the same doses to the same numbers.
+        steps = np.diff(np.unique(ours)).round(9)
+        if 2 * len(steps) < len(ours) or len(set(steps)) < _FEWEST_STEPS:
+            return False
+    else:
         return False
-    ours, theirs = study.survival.values[our_rows], other.survival.values[their_rows]
     if len(np.unique(ours)) < _FEWEST_MEASURED_OUTCOMES:
         return False
     ratios = theirs[ours > 0] / ours[ours > 0]
@@ -123,18 +135,32 @@ def _have_same_follow_up(
     return bool(np.median(ratios) > 0 and is_same.mean() > _AGREEING_SHARE)
 
 
-def _are_few_and_agree(
+def _recur_beyond_chance(
     study: Cohort, other: Cohort, our_names: np.ndarray, their_names: np.ndarray
 ) -> bool:
-    """Subjects that were merely counted from 1 share nearly all names, or else no outcomes."""
+    """Whether counting cannot explain the subjects that recur, and their outcomes agree."""
     shared = np.intersect1d(our_names, their_names)
-    if not 0 < len(shared) <= _COUNTED_SHARE * min(len(set(our_names)), len(set(their_names))):
+    if not len(shared) or _may_be_counted(set(our_names), set(their_names)):
         return False
     ours, theirs = (
         pd.Series(_statuses(one)).groupby(names).agg(set)[shared]
         for one, names in ((study, our_names), (other, their_names))
     )
     return bool(np.mean([bool(a & b) for a, b in zip(ours, theirs, strict=True)]) > _AGREEING_SHARE)
+
+
+def _may_be_counted(ours: set[str], theirs: set[str]) -> bool:
+    """Whether two cohorts that each numbered their own subjects could share so many names."""
+    shared, every = ours & theirs, ours | theirs
+    numbers = np.unique([float(found[-1]) for name in every if (found := _DIGITS.findall(name))])
+    if len(numbers) > max(_FEWEST_STEPS, len(every) / 2):
+        steps = np.diff(numbers)
+        if np.median(steps) >= _SCATTERED and 2 * len(set(steps)) > len(steps):
+            return False
+        # Two counts overlap at least as two draws from all the names would. One register does not.
+        if len(shared) >= _COUNTED_SHARE * len(ours) * len(theirs) / len(every):
+            return True
+    return len(shared) > _COUNTED_SHARE * min(len(ours), len(theirs))
 
 
 def _statuses(cohort: Cohort) -> np.ndarray:

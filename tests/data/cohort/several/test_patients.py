@@ -116,3 +116,28 @@ def test_a_validation_cohort_loses_rounded_copies_under_new_names(tmp_path):
     settings = study(tmp_path, tables, validation=files | {"genes": {"hgnc": False}})
     other = read_validation_cohort(settings.validation[0], load(tmp_path, tables), settings.genes)
     assert list(other.samples) == list(table("b").index)
+
+
+@pytest.mark.parametrize("is_scattered", [False, True])
+def test_subjects_that_all_recur_are_known_by_their_numbers_or_outcomes(tmp_path, is_scattered):
+    numbers = np.random.default_rng(0).choice(90_000, 40) if is_scattered else range(40)
+    first = LARGE.assign(patient=[f"PT-{number}" for number in numbers])
+    second = table("b", 30, patient=first["patient"][:30])
+    keys = {}
+    if not is_scattered:
+        second["months"] = first["months"].to_numpy()[:30]
+        keys = {"outcome": {"type": "continuous", "column": "months"}}
+    cohort = load(tmp_path, {"a": first, "b": second}, subject="patient", **keys)
+    assert "without the 30 samples" in cohort.sources_left_out["b"]
+
+
+def test_pairs_that_were_counted_with_gaps_are_different_people(tmp_path):
+    numbers = {"a": [*range(1, 15), *range(30, 36)], "b": range(1, 21)}
+    tables = {name: table(name, 40, patient=np.repeat(own, 2)) for name, own in numbers.items()}
+    assert sizes(load(tmp_path, tables, subject="patient")) == {"a": 40, "b": 40}
+
+
+def test_the_same_doses_do_not_make_the_same_subjects(tmp_path):
+    tables = {name: table(name, patient=range(20), months=np.arange(20) / 2) for name in "ab"}
+    outcome = {"type": "continuous", "column": "months"}
+    assert sizes(load(tmp_path, tables, subject="patient", outcome=outcome)) == {"a": 20, "b": 20}
