@@ -45,7 +45,7 @@ def test_without_a_way_to_score_the_message_names_both(study):
     for call in (study.panel.predict, study.panel.size_factors):
         with pytest.raises(omicsieve.InputError, match=r'--cohort .*"a", "b".*--restandardise'):
             call(X)
-    with pytest.raises(omicsieve.InputError, match="choose one way"):
+    with pytest.raises(omicsieve.InputError, match="exclude each other, so choose one way"):
         study.panel.predict(X, cohort="a", restandardise=True)
     with pytest.raises(omicsieve.InputError, match="choose one way"):
         study.panel.outputs(X, restandardise=False)

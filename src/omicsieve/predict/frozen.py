@@ -14,6 +14,7 @@ from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.files import write_json
 from omicsieve.core.outcome import OutcomeType
 from omicsieve.core.terms import Guarantee, Scale
+from omicsieve.data.cohort.several.usable import FEWEST_SAMPLES
 from omicsieve.data.preprocess.assays.registry import ASSAYS, detect_scale
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.preprocess.reference import Reference
@@ -22,7 +23,7 @@ from omicsieve.predict.format_1 import FORMAT_1_ASSAYS
 from omicsieve.predict.landmarks import Landmarks, landmark_columns
 from omicsieve.predict.matching import Naming
 from omicsieve.predict.reading import Reading
-from omicsieve.predict.restandardising import FEWEST_FOR_A_COHORT, Recipe, standardised_like
+from omicsieve.predict.restandardising import Recipe, standardised_like
 from omicsieve.stats.linear import to_predictions
 
 PANEL_FORMAT = 2
@@ -151,12 +152,18 @@ class FrozenPanel(BaseModel):
             return self
         if not self.cohorts:
             raise InputError("this panel was fitted on one cohort. Leave out --cohort.")
-        if cohort is None or restandardise:
+        if cohort is not None and restandardise:
+            raise InputError(
+                "--cohort and --restandardise exclude each other, so choose one way to score. Keep "
+                "--cohort for samples that were measured as that cohort was, or --restandardise "
+                "for a whole new cohort. In Python, these are cohort= and restandardise=True."
+            )
+        if cohort is None:
             raise InputError(
                 f"this panel was fitted on {len(self.cohorts)} cohorts, each on its own scale, so "
                 "choose one way to score. For samples that were measured as one of them was, even "
                 f"a single sample, give --cohort with one of {quoted(self.cohorts, 50)}. For a "
-                f"whole new cohort of {FEWEST_FOR_A_COHORT} or more samples, with a mix of "
+                f"whole new cohort of {FEWEST_SAMPLES} or more samples, with a mix of "
                 "outcomes like the study's, give --restandardise. In Python, these are cohort= "
                 "and restandardise=True."
             )
@@ -259,7 +266,7 @@ class FrozenPanel(BaseModel):
             return "the panel takes values that are standardised within a cohort."
         if fault := self._lacks_reference(samples):
             return fault
-        if len(samples) < FEWEST_FOR_A_COHORT:
+        if len(samples) < FEWEST_SAMPLES:
             return None
         faults = self._foreign(samples)
         is_foreign = faults.notna()
@@ -281,7 +288,7 @@ class FrozenPanel(BaseModel):
         if restandardise:
             faults = _against_the_rest(samples).where(lambda fault: fault != "")
         else:
-            faults = self._foreign(samples, as_cohort and len(samples) >= FEWEST_FOR_A_COHORT)
+            faults = self._foreign(samples, as_cohort and len(samples) >= FEWEST_SAMPLES)
         # Zeros are a result in one or two features, and in codes such as mutations.
         if not self._is_coded:
             measured = samples.loc[:, samples.columns.isin(self.known_features)]

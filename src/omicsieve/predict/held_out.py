@@ -17,6 +17,7 @@ from omicsieve.predict.metrics import score_predictions
 from omicsieve.predict.names import PANEL, WHOLE_PROFILE, WITH_COVARIATES, method_sizes
 from omicsieve.predict.repetitions import training_rows
 from omicsieve.predict.settings import Prediction, Size
+from omicsieve.predict.units import comparable
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.linear import to_predictions
 
@@ -55,8 +56,9 @@ def score_panels(
         for method, own in metrics.items()
         for metric, value in own.items()
     ]
+    table = pd.DataFrame(records, columns=["method", "model", "n_features", "metric", "value"])
     return (
-        pd.DataFrame(records, columns=["method", "model", "n_features", "metric", "value"]),
+        comparable(table, prepared.dataset.cohort),
         pd.concat(_as_rows(name, own, test) for name, own in kept.items()),
     )
 

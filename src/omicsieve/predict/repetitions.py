@@ -14,6 +14,7 @@ from omicsieve.predict.joint import new_covariates
 from omicsieve.predict.models import evaluate_holdouts
 from omicsieve.predict.settings import Size
 from omicsieve.predict.training import within_strata
+from omicsieve.predict.units import comparable
 from omicsieve.select.dataset import Dataset, Prepared
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.linear import in_one_unit
@@ -118,8 +119,9 @@ def evaluate_repetitions(
         True: evaluate_holdouts(linear_holdouts, models=["linear"], device=device),
     }
     columns = ["method", "repetition", "n_features"]
-    return pd.concat(
+    table = pd.concat(
         scores[kind].join(pd.DataFrame(own, columns=columns), on="holdout").drop(columns="holdout")
         for kind, own in keys.items()
         if own
     )
+    return comparable(table, dataset.cohort)

@@ -9,14 +9,13 @@ from pydantic import BaseModel
 from omicsieve.core.errors import InputError
 from omicsieve.core.terms import Scale
 from omicsieve.data.cohort.cohort import Layer
+from omicsieve.data.cohort.several.usable import FEWEST_SAMPLES
 from omicsieve.data.preprocess.assays.registry import ASSAYS, detect_scale, possible_scales
 from omicsieve.data.preprocess.controls import control_features
 from omicsieve.data.preprocess.glance import Glance
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.select.dataset import Prepared
-
-FEWEST_FOR_A_COHORT = 10
 
 
 class Recipe(BaseModel):
@@ -64,9 +63,9 @@ def _standardised(
     controls: dict[str, np.ndarray],
 ) -> np.ndarray:
     """Return the named features. One that the cohort lacks counts as average."""
-    if len(samples) < FEWEST_FOR_A_COHORT:
+    if len(samples) < FEWEST_SAMPLES:
         raise InputError(
-            f"restandardising needs {FEWEST_FOR_A_COHORT} samples, but there are {len(samples)}."
+            f"restandardising needs {FEWEST_SAMPLES} samples, but there are {len(samples)}."
         )
     values = samples.to_numpy(dtype=np.float64)
     own = Preprocessor.fit(values, scale, settings, controls)

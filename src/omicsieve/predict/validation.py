@@ -8,10 +8,10 @@ import pandas as pd
 
 from omicsieve.core.errors import quoted
 from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.data.cohort.several.usable import FEWEST_SAMPLES
 from omicsieve.data.preprocess.matrices import dense
 from omicsieve.predict.evidence.scored import Scored
 from omicsieve.predict.frozen import FrozenPanel, describe_faults
-from omicsieve.predict.restandardising import FEWEST_FOR_A_COHORT
 from omicsieve.stats.linear import to_predictions
 
 
@@ -80,8 +80,8 @@ def admit(panel: FrozenPanel, cohort: Cohort) -> tuple[Admitted | None, list[str
             return None, [*notes, "The panel was not validated: too few samples remain."]
         samples, cohort = samples.iloc[kept], cohort.take(kept)
     if fault:
-        if len(samples) < FEWEST_FOR_A_COHORT:
-            remedy = f"Standardising it on its own needs {FEWEST_FOR_A_COHORT} samples."
+        if len(samples) < FEWEST_SAMPLES:
+            remedy = f"Standardising it on its own needs {FEWEST_SAMPLES} samples."
             return None, [*notes, f"The panel was not validated, because {fault} {remedy}"]
         notes.append(f"The validation cohort was standardised on its own, because {fault}")
     return Admitted(cohort, samples, fault is not None), notes

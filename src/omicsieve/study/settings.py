@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from omicsieve.core.errors import quoted
 from omicsieve.core.settings import Settings
 from omicsieve.data.cohort.settings import CohortInput, Sources
-from omicsieve.data.cohort.several.settings import StudyInput
+from omicsieve.data.cohort.several.settings import StudyInput, amended
 from omicsieve.data.download.sources import Download
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.input_file import InputFile
@@ -21,6 +21,14 @@ from omicsieve.study.prediction_records import ListScoring, PanelScoring
 
 def _listed(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
+
+
+def _with_outcome(cohort: Any, study: dict[str, Any]) -> Any:
+    if not isinstance(cohort, dict) or "outcome" not in study:
+        return cohort
+    if isinstance(own := cohort.get("outcome"), dict) and isinstance(study["outcome"], dict):
+        return cohort | {"outcome": amended("outcome", study["outcome"], own)}
+    return {"outcome": study["outcome"]} | cohort
 
 
 Methods = Annotated[tuple[MethodChoice, ...], BeforeValidator(_listed)]
@@ -102,18 +110,17 @@ class Study(StudyInput):
     @model_validator(mode="before")
     @classmethod
     def _share_the_outcome(cls, given: Any) -> Any:
-        """Another cohort has the study's outcome unless it names its own."""
+        """Another cohort has the study's outcome unless it changes it."""
         if not isinstance(given, dict):
             return given
-        given, outcome = dict(given), {"outcome": given["outcome"]} if "outcome" in given else {}
+        given = dict(given)
         given["validation"] = [
-            outcome | one if isinstance(one, dict) else one
-            for one in _listed(given.get("validation") or [])
+            _with_outcome(one, given) for one in _listed(given.get("validation") or [])
         ]
         if isinstance(screen := given.get("screen"), dict) and isinstance(
             screen.get("cohort"), dict
         ):
-            given["screen"] = screen | {"cohort": outcome | screen["cohort"]}
+            given["screen"] = screen | {"cohort": _with_outcome(screen["cohort"], given)}
         return given
 
     @model_validator(mode="after")

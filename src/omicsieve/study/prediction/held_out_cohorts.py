@@ -16,6 +16,7 @@ from omicsieve.predict.evidence.judge import Judge
 from omicsieve.predict.evidence.scored import Scored, pooled
 from omicsieve.predict.held_out import read_splits
 from omicsieve.predict.names import PANEL, WHOLE_PROFILE
+from omicsieve.predict.units import comparable
 from omicsieve.study.prediction.evidence import Evidence, evidence, together
 
 # These give only a standard error, which needs fewer than a percentile does.
@@ -38,6 +39,7 @@ def cohort_evidence(
         }
         metrics = evaluation[evaluation["held_out_cohort"] == name]
         performance = _performance(own, scored, metrics, child_rng(seed, "held out", number))
+        performance = comparable(performance, cohort)
         each.append(evidence("held_out", own, scored, performance, cohort.samples[rows], name))
     mean = across_cohorts(pd.concat(one.tables["performance"] for one in each))
     scored = {name: _apart(splits[name]) for name in (PANEL, WHOLE_PROFILE)}

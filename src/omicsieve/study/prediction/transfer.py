@@ -9,6 +9,7 @@ from omicsieve.predict.held_out import held_out_scores
 from omicsieve.predict.names import PANEL, WHOLE_PROFILE
 from omicsieve.predict.repetitions import training_rows
 from omicsieve.predict.settings import Prediction, Size
+from omicsieve.predict.units import comparable
 from omicsieve.select.pooled import Cohorts
 
 
@@ -36,4 +37,5 @@ def transfer(dataset: Cohorts, size: Size, settings: Prediction) -> pd.DataFrame
             for method, own in sizes.items():
                 scored = held_out_scores(models[own], trained, settings, x, outcome, strata)
                 records += [(name, other, method, *one) for one in scored.metrics().items()]
-    return pd.DataFrame(records, columns=["trained_on", "tested_on", "method", "metric", "value"])
+    table = pd.DataFrame(records, columns=["trained_on", "tested_on", "method", "metric", "value"])
+    return comparable(table, dataset.cohort)

@@ -14,6 +14,7 @@ from omicsieve.predict.fitting import Model
 from omicsieve.predict.frozen import FrozenPanel
 from omicsieve.predict.joint import beside_covariates
 from omicsieve.predict.names import COVARIATES, GAIN, PANEL, WITH_COVARIATES
+from omicsieve.predict.units import comparable
 from omicsieve.predict.validation import Admitted
 from omicsieve.select.dataset import Prepared
 from omicsieve.study.prediction.evidence import Evidence, evidence
@@ -39,6 +40,7 @@ def validation_evidence(
     sizes |= {COVARIATES: 0, WITH_COVARIATES: sizes[PANEL], GAIN: sizes[PANEL]}
     table = bootstrapped(judge, scored, _RESAMPLES, child_rng(prepared.seed, "validation"))
     table = widened(table.assign(n_features=table["method"].map(sizes)), judge.trials)
+    table = comparable(table, prepared.train, cohort)
     return evidence("validation", judge, scored, table, cohort.samples, name)
 
 

@@ -165,7 +165,7 @@ def test_one_cut_is_refused_although_it_leaves_a_cohort_one_class(tmp_path, afte
 
 def test_shifted_codes_of_many_classes_get_a_remedy_that_aligns_them(tmp_path):
     tables = two([0, 1, 2], [1, 2, 3])
-    with pytest.raises(InputError, match='shifted.*give "b" the line') as error:
+    with pytest.raises(InputError, match=r'shifted.*give "b" the line') as error:
         load(tmp_path, tables, outcome=MULTICLASS)
     line = yaml.safe_load(str(error.value).split("`")[1])
     cohort = load(tmp_path, tables, {"b": line}, outcome=MULTICLASS)

@@ -62,3 +62,12 @@ def test_a_senseless_config_is_refused(tmp_path, keys, message):
     study(tmp_path, TWO)
     with pytest.raises(InputError, match=message):
         parse(tmp_path, {"outcome": BINARY} | keys)
+
+
+def test_other_cohorts_amend_the_outcome_as_the_studys_own_do(tmp_path):
+    study(tmp_path, TWO)
+    other = {"matrix": "b.tsv", "outcome": {"positive": "septic"}}
+    keys = {"matrix": "a.tsv", "outcome": BINARY, "validation": other, "screen": {"cohort": other}}
+    settings = parse(tmp_path, keys)
+    for one in (settings.validation[0], settings.screening_cohort):
+        assert (one.outcome.column, one.outcome.positive) == ("status", ("septic",))

@@ -128,15 +128,16 @@ def _completed(own: Any, study: dict[str, Any]) -> Any:
     inherited = {
         key: study[key] for key in NamedCohort.model_fields if key in study and key != "matrix"
     }
-    amended = {
-        key: _amended(key, inherited[key], own[key])
+    changed = {
+        key: amended(key, inherited[key], own[key])
         for key in ("outcome", "preprocess", "genes")
         if isinstance(inherited.get(key), dict) and isinstance(own.get(key), dict)
     }
-    return inherited | own | amended
+    return inherited | own | changed
 
 
-def _amended(key: str, study: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def amended(key: str, study: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Apply another cohort's own block to the study's block of that key."""
     if key == "outcome" and "type" in own:
         return own
     if key == "genes" and _PROBE_TABLES & set(own):
