@@ -15,7 +15,7 @@ from tests.report.studies import edit_summary, edit_table, write_study
 from tests.report.test_feature_values import ONLY_TESTS
 from tests.report.test_shortlist import said, shown
 
-DAMPED = "Damped log2 difference"
+DAMPED, OF_COUNTS = "Damped log2 difference", "Damped log2 fold change"
 
 
 def view(results, row=0):
@@ -32,11 +32,11 @@ def set_cohort(folder, **fields):
     [
         ("single_cell", DAMPED, "far smaller than a fold change"),
         ("proportions", DAMPED, "far smaller than a fold change"),
-        ("counts", DAMPED, "smaller at low counts"),
+        ("counts", OF_COUNTS, "smaller at low counts"),
         ("intensities", "log2 fold change", "in log2 units"),
     ],
 )
-def test_only_a_plain_log_is_called_a_fold_change(tmp_path, scale, name, caveat):
+def test_only_a_plain_log_is_called_a_plain_fold_change(tmp_path, scale, name, caveat):
     set_cohort(write_study(tmp_path), scale=scale)
     results = StudyResults(tmp_path)
     assert name == results.glossary.change_axis == list(shown(tmp_path))[2]
@@ -68,8 +68,8 @@ def test_observed_values_that_go_against_the_effect_give_no_size(tmp_path, detec
     edit_table(tmp_path, "shortlist", turned("shrunk_difference"))
     results, words = StudyResults(tmp_path), direction.removeprefix("▲\xa0")
     assert list(shown(tmp_path).iloc[0, 1:4]) == [direction, "", ""]
-    assert float(shown(tmp_path).loc[1, DAMPED]) < 0
-    assert [view(results)[name] for name in ("Direction", DAMPED, "Expected")] == [words, "", ""]
+    assert float(shown(tmp_path).loc[1, OF_COUNTS]) < 0
+    assert [view(results)[name] for name in ("Direction", OF_COUNTS, "Expected")] == [words, "", ""]
     tables = map(results.table, ("shortlist", "marginal"))
     line = shortlist_lines("a", *tables, results.summary.cohort, 30, 160)[3]
     assert words in line and "-0.4" not in line

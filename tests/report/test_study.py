@@ -50,7 +50,7 @@ def test_each_plot_is_saved_as_a_vector_file(awkward_study):
 def test_the_forest_and_the_volcano_share_a_unit_and_the_forest_has_every_listed_feature(
     awkward_study,
 ):
-    assert "Damped log2 difference" in set(labels(awkward_study, "forest")) & set(
+    assert "Damped log2 fold change" in set(labels(awkward_study, "forest")) & set(
         labels(awkward_study, "volcano")
     )
     assert "Below the line: selected by knockoffs, but not on the shortlist" in page_text(

@@ -231,7 +231,10 @@ _DAMPED = "Damped log2 difference"
 _DIFFERENCES = {
     "as_is": ("Difference", "in the matrix's own units: a log2 fold change, if those are log2"),
     "methylation": ("M-value change", "in M-values, the log2 odds of methylation"),
-    "counts": (_DAMPED, "close to the log2 fold change above 20 reads, but smaller at low counts"),
+    "counts": (
+        "Damped log2 fold change",
+        "close to the log2 fold change above 20 reads, but smaller at low counts",
+    ),
     "single_cell": (_DAMPED, "in log2(count + 1). Zeros make it far smaller than a fold change"),
     "proportions": (_DAMPED, "in a damped log2. Zeros make it far smaller than a fold change"),
 }
@@ -247,7 +250,7 @@ def _difference_words(cohort: CohortSummary) -> tuple[str, str]:
 
 
 def is_damped(cohort: CohortSummary) -> bool:
-    return _difference_words(cohort)[0] == _DAMPED
+    return _difference_words(cohort)[0].startswith("Damped")
 
 
 class Glossary:

@@ -13,7 +13,7 @@ from omicsieve.app.api.tables import as_matrix
 from omicsieve.app.commands import init
 from omicsieve.core.errors import InputError
 from omicsieve.data.cohort.candidates import suggest
-from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.read import biom, limits
 from omicsieve.data.read.communities import as_community, matrix_at_rank
 from omicsieve.data.read.input_file import InputFile
@@ -35,7 +35,7 @@ GENERA = GENERA.add_prefix("k__Bacteria;p__")
 
 
 def settings_of(matrix):
-    return CohortInput.model_validate({"matrix": matrix, "outcome": BINARY})
+    return StudyInput.model_validate({"matrix": matrix, "outcome": BINARY})
 
 
 def write(name, folder, levels=LEVELS):

@@ -22,7 +22,7 @@ def test_a_table_sorts_filters_and_pages(page, visit, empty_study):
     visit(empty_study, "#find=")
     table = page.locator("#table-features")
     assert column(table, "Feature")[:3] == ["GENE0", "GENE1", "GENE2"]
-    table.get_by_role("button", name="Damped log2 difference").click()
+    table.get_by_role("button", name="Damped log2 fold change").click()
     assert column(table, "Feature")[:2] == ["GENE5", "GENE1"]
     table.get_by_role("button", name="q-value alone").press("Enter")
     q_values = [float(cell) for cell in column(table, "q-value alone")]

@@ -47,7 +47,10 @@ def lead_table(results: StudyResults) -> Table:
     notes = [meanings(results, "shortlist", f"{explained} q_value replication_chance")]
     if results.summary.cohort.cohorts:
         holds = "Replicated: it holds in two cohorts or more."
-        notes += [holds, *["‡ Needed: it adds to all other features."] * is_any_needed]
+        notes += [
+            holds,
+            *["‡ Needed: it adds to the features that all cohorts have."] * is_any_needed,
+        ]
     elif not is_any_needed:
         notes.append("Associated: linked to the outcome when tested alone.")
     notes += ["* Take care: click the feature to see why."] * any(is_doubted)
