@@ -145,7 +145,7 @@ def test_possible_credit_for_clouds_is_a_caution(share, handling, differs, cauti
         summary.panel.within_clouds, summary.panel.auc_within_clouds = share, 0.52
 
     edit_summary(write_study(tmp_path), edit)
-    split = {"handling": [handling], "differs_in_outcome": differs}
+    split = {"handling": [handling], "differs_in_outcome": differs, "sizes": [[70, 50]]}
     edit_table(tmp_path, "splits", lambda table: pd.DataFrame(dict.fromkeys(table) | split))
     answer = prediction(StudyResults(tmp_path))
     assert answer.tone == ("caution" if caution else "neutral")

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -40,8 +41,10 @@ def on_a_terminal(command, folder, on_text=lambda text, process: None):
     streams = {"stdin": subprocess.DEVNULL, "stdout": writer, "stderr": writer}
     variables = os.environ | {"TERM": "xterm", "COLUMNS": "80"}
     written = b""
+    # A shell's background job ignores Ctrl-C, and its children would too.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with psutil.Popen(
-        command, cwd=folder, env=variables, start_new_session=True, **streams
+        command, cwd=folder, env=variables, start_new_session=True, preexec_fn=listen, **streams
     ) as process:
         os.close(writer)
         with suppress(OSError), os.fdopen(reader, "rb", buffering=0) as terminal:
