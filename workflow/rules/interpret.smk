@@ -18,7 +18,7 @@ rule test_associations:
     log:
         "logs/{study}/test_associations.{key}.log",
     # The terminal prints the shortlist while the long jobs run.
-    priority: 4
+    priority: 5
     conda:
         "../../envs/omicsieve.yaml"
     resources:
