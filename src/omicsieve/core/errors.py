@@ -2,7 +2,8 @@
 
 import errno
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -78,3 +79,17 @@ def import_extra(module: str, extra: str) -> ModuleType:
             f'This study needs the "{extra}" extra, for {module}. '
             f'In the omicsieve folder, run: pip install ".[{extra}]"'
         ) from error
+
+
+@contextmanager
+def naming_source(source: str) -> Iterator[None]:
+    """Put a file's or a cohort's name before errors from steps that no longer know it."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{source}: {error}",)
+        raise
+
+
+def naming_cohort(name: str) -> AbstractContextManager[None]:
+    return naming_source(f'cohort "{name}"')

@@ -36,3 +36,8 @@ def _resolve(path: Path, info: ValidationInfo) -> Path:
 
 ConfigPath = Annotated[Path, AfterValidator(_resolve)]
 """A path that resolves against the config file, given as `context={"folder": ...}`."""
+
+
+def as_list(given: Any) -> list[Any]:
+    """Let a config give one entry without brackets."""
+    return list(given) if isinstance(given, list | tuple) else [given]

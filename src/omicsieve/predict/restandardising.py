@@ -32,13 +32,11 @@ class Recipe(BaseModel):
         return cls(preprocess=prepared.dataset.settings.preprocess, scales=scales)
 
     def settings(self, layer: Layer) -> Preprocessing:
-        """The filters of rare and steady features are off, since the study has chosen its own."""
         looks = possible_scales(layer.values, layer.features, layer.scale)
         alike = [self.scales[look] for look in looks if look in self.scales]
         glance = Glance.at(layer.values)
         scale = next((one for one in alike if not ASSAYS[one].objection(glance)), looks[0])
-        changes = {"scale": scale, "min_prevalence": 0, "most_variable": None}
-        return self.preprocess.model_copy(update=changes)
+        return self.preprocess.for_outside_cohort(scale)
 
     def standardised(self, samples: pd.DataFrame, names: list[str]) -> np.ndarray:
         samples = samples.dropna(axis=1, how="all").sort_index(axis=1)

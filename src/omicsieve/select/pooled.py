@@ -10,7 +10,7 @@ from scipy.linalg import block_diag
 from scipy.sparse import block_diag as sparse_block_diag
 from scipy.sparse import csr_array, eye_array
 
-from omicsieve.core.errors import InputError
+from omicsieve.core.errors import naming_cohort
 from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.core.terms import Scale
 from omicsieve.data.cohort.cohort import Cohort, Layer
@@ -91,9 +91,7 @@ class Cohorts(Dataset):
     def outsider(self, name: str, kept: np.ndarray) -> Member:
         """Standardise a cohort on its own values, as `predict --restandardise` does."""
         own = self.datasets[name]
-        preprocess = own.settings.preprocess.model_copy(
-            update={"min_prevalence": 0, "most_variable": None, "scale": own.scale}
-        )
+        preprocess = own.settings.preprocess.for_outside_cohort(own.scale)
         settings = own.settings.model_copy(update={"preprocess": preprocess})
         whole = replace(own, settings=settings).whole()
         _, shared, columns = np.intersect1d(self._positions(whole), kept, return_indices=True)
@@ -129,11 +127,8 @@ class Cohorts(Dataset):
     def _alone(self) -> dict[str, Prepared]:
         found = {}
         for name, dataset in self.datasets.items():
-            try:
+            with naming_cohort(name):
                 found[name] = dataset.whole()
-            except InputError as error:
-                error.args = (f'cohort "{name}": {error}',)
-                raise
         return found
 
     @property
@@ -207,8 +202,7 @@ class Pooled(Prepared):
         blocks = [
             eye_array(len(one.outcome)) if one.weights is None else one.weights for one in own
         ]
-        order = np.argsort(np.concatenate([one.rows for one in self.members]))
-        weights = csr_array(sparse_block_diag(blocks))[:, order]
+        weights = csr_array(sparse_block_diag(blocks))[:, self._order]
         firsts = weights.argmax(axis=1)
         combined = replace(outcome.take(firsts), values=weights @ outcome.values)
         return Cells(weights, combined, subject_codes(self.train)[firsts])
@@ -220,7 +214,7 @@ class Pooled(Prepared):
             np.column_stack([np.ones(len(one.rows)), one.prepared.declared_columns])
             for one in self.members
         )
-        return self._in_order(block_diag(*blocks))
+        return block_diag(*blocks)[self._order]
 
     @cached_property
     def clouds(self) -> Clouds:
@@ -235,7 +229,7 @@ class Pooled(Prepared):
             own = one.prepared.strata
             first = labels[-1].max() + 1 if labels else 0
             labels.append(first + (np.zeros(len(one.rows), dtype=int) if own is None else own))
-        return self._in_order(np.concatenate(labels))
+        return np.concatenate(labels)[self._order]
 
     @cached_property
     def test_strata(self) -> np.ndarray | None:
@@ -245,10 +239,12 @@ class Pooled(Prepared):
 
     @property
     def cloud_columns(self) -> np.ndarray:
-        return self._in_order(block_diag(*(one.prepared.cloud_columns for one in self.members)))
+        return block_diag(*(one.prepared.cloud_columns for one in self.members))[self._order]
 
-    def _in_order(self, by_member: np.ndarray) -> np.ndarray:
-        return by_member[np.argsort(np.concatenate([one.rows for one in self.members]))]
+    @cached_property
+    def _order(self) -> np.ndarray:
+        """Where each training row lies once the members' rows are stacked."""
+        return np.argsort(np.concatenate([one.rows for one in self.members]))
 
     @cached_property
     def untested(self) -> np.ndarray:

@@ -6,15 +6,13 @@ from lifelines import KaplanMeierFitter
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.stats.marginal import Names
+from omicsieve.stats.ranks import above_median
 
 
 def kaplan_meier_table(features: Names, x: np.ndarray, outcome: Outcome) -> pd.DataFrame:
     """Return a "low" and a "high" curve for each column that varies, with 95% intervals."""
     curves = []
-    for feature, column in zip(features, x.T, strict=True):
-        median = np.median(column)
-        # Values at the median stay together, on the side that leaves the more even split.
-        high = min(column > median, column >= median, key=lambda side: abs(side.mean() - 0.5))
+    for feature, high in zip(features, above_median(x).T, strict=True):
         if high.any():
             for level, rows in (("low", ~high), ("high", high)):
                 curves.append(kaplan_meier(outcome.take(rows)).assign(feature=feature, level=level))

@@ -9,9 +9,11 @@ import pandas as pd
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_rng
-from omicsieve.data.cohort.subjects import Cells, as_cells
+from omicsieve.data.cohort.subjects import Cells
+from omicsieve.data.preprocess.matrices import row_quantiles
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.adjust import column_blocks
+from omicsieve.stats.ranks import above_median
 from omicsieve.study.records import Arrays, Tables
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -46,7 +48,7 @@ def _of_cohort(prepared: Prepared, columns: np.ndarray | slice, leading: np.ndar
         found = _survival(prepared.unit_x[:, columns], prepared.units.outcome, leading)
     else:
         # These are the rows that the tests compare, so the boxes agree with the class means.
-        cells = as_cells(prepared.train, prepared.unseeded().units)
+        cells = prepared.unseeded().cells
         values = cells.means(prepared.preprocessor.observed(prepared.train.values)[:, columns])
         found = _spread(values.astype(np.float32, copy=False), cells, leading)
     return {"features": prepared.features[columns].astype(str), **found}
@@ -83,11 +85,12 @@ def _spread(values: np.ndarray, cells: Cells, leading: np.ndarray) -> Arrays:
     if outcome.has_classes and cells.subjects is not None:
         pairs["subjects"] = cells.subjects[rows]
     is_seen = ~np.isnan(values)
+    quantiles = [row_quantiles(values[codes == code].T, list(QUANTILES)).T for code in present]
     return pairs | {
         "seen": np.stack([is_seen[codes == code].sum(axis=0) for code in present], axis=1),
         "groups": np.array(labels)[present],
         "sizes": sizes,
-        "profiles": np.stack([_quantiles(values[codes == code]) for code in present], axis=1),
+        "profiles": np.stack(quantiles, axis=1).astype(np.float32),
         # A cohort may lack a class, and the dots find their box by its place.
         "outcomes": (np.searchsorted(present, codes) if outcome.has_classes else outcome.values)[
             rows
@@ -97,24 +100,13 @@ def _spread(values: np.ndarray, cells: Cells, leading: np.ndarray) -> Arrays:
     }
 
 
-def _quantiles(values: np.ndarray) -> np.ndarray:
-    """Leave out the gaps. np.nanquantile would loop over the features in Python."""
-    ordered, n_seen = np.sort(values, axis=0), np.sum(~np.isnan(values), axis=0)
-    places = np.outer(QUANTILES, np.maximum(n_seen - 1, 0))
-    below, above = (
-        np.take_along_axis(ordered, rounded(places).astype(int), axis=0)
-        for rounded in (np.floor, np.ceil)
-    )
-    return (below + (above - below) * (places % 1)).T.astype(np.float32)
-
-
 def _survival(x: np.ndarray, outcome: Outcome, leading: np.ndarray) -> Arrays:
     """A profile holds the survival and the number at risk, below and above the median."""
     assert outcome.events is not None
     # At a tied time, events come before censoring.
     order = np.lexsort((~outcome.events, outcome.values))
     times, events = outcome.values[order], outcome.events[order]
-    is_high = np.hstack([_above_median(x[:, block]) for block in column_blocks(x)])[order]
+    is_high = np.hstack([above_median(x[:, block]) for block in column_blocks(x)])[order]
     # A few very long times would make the steps too coarse for all the others.
     grid = _round_times(np.quantile(times, 0.95))
     profiles = [
@@ -130,14 +122,6 @@ def _survival(x: np.ndarray, outcome: Outcome, leading: np.ndarray) -> Arrays:
         "detailed": detailed,
         "values": is_high[:, detailed].T,
     }
-
-
-def _above_median(x: np.ndarray) -> np.ndarray:
-    """Split as `kaplan_meier_table` does: values at the median join the smaller side."""
-    median = np.median(x, axis=0)
-    above, at_least = x > median, x >= median
-    is_more_even = np.abs(at_least.mean(axis=0) - 0.5) < np.abs(above.mean(axis=0) - 0.5)
-    return np.where(is_more_even, at_least, above)
 
 
 def _round_times(end: float) -> np.ndarray:

@@ -1,14 +1,13 @@
 """Reading and checking all that a study needs, before any long job."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from omicsieve.core.errors import InputError, quoted
+from omicsieve.core.errors import naming_source, quoted
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.giveaways import separator_remarks
 from omicsieve.data.cohort.settings import CohortInput
@@ -44,14 +43,8 @@ def source_name(source: InputFile | Download) -> str:
     return source.path.name if isinstance(source, InputFile) else source.title
 
 
-@contextmanager
-def naming(settings: CohortInput) -> Iterator[None]:
-    """Add the matrix's name to errors from steps that no longer know the file."""
-    try:
-        yield
-    except InputError as error:
-        error.args = (f"{source_name(settings.matrix[0])}: {error}",)
-        raise
+def naming(settings: CohortInput) -> AbstractContextManager[None]:
+    return naming_source(source_name(settings.matrix[0]))
 
 
 def read_study_cohort(

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from omicsieve.core.errors import quoted
-from omicsieve.core.settings import Settings
+from omicsieve.core.settings import Settings, as_list
 from omicsieve.data.cohort.settings import CohortInput, Sources
 from omicsieve.data.cohort.several.settings import StudyInput, amended
 from omicsieve.data.download.sources import Download
@@ -19,10 +19,6 @@ from omicsieve.stats.screening.registry import find_screen, require_screen
 from omicsieve.study.prediction_records import ListScoring, PanelScoring
 
 
-def _listed(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
-
-
 def _with_outcome(cohort: Any, study: dict[str, Any]) -> Any:
     if not isinstance(cohort, dict) or "outcome" not in study:
         return cohort
@@ -31,7 +27,7 @@ def _with_outcome(cohort: Any, study: dict[str, Any]) -> Any:
     return {"outcome": study["outcome"]} | cohort
 
 
-Methods = Annotated[tuple[MethodChoice, ...], BeforeValidator(_listed)]
+Methods = Annotated[tuple[MethodChoice, ...], BeforeValidator(as_list)]
 
 
 class Screen(Settings):
@@ -115,7 +111,7 @@ class Study(StudyInput):
             return given
         given = dict(given)
         given["validation"] = [
-            _with_outcome(one, given) for one in _listed(given.get("validation") or [])
+            _with_outcome(one, given) for one in as_list(given.get("validation") or [])
         ]
         if isinstance(screen := given.get("screen"), dict) and isinstance(
             screen.get("cohort"), dict

@@ -87,15 +87,16 @@ class _Observed(NamedTuple):
     @classmethod
     def of(cls, member: Member, reading: _Reading, target: Preprocessor) -> Self:
         fitted, raw = reading.fitted, member.prepared.train.values
-        values = filled = fitted.observed(raw, reading.excess)
-        is_gap, are_low = np.isnan(values), np.zeros(len(fitted.kept), dtype=bool)
+        own = fitted.observed(raw, reading.excess)
+        values = filled = member.moved(own, target)
+        is_gap, are_low = np.isnan(own), np.zeros(len(fitted.kept), dtype=bool)
         if is_gap.any():
-            filled = np.where(is_gap, fitted.fill.astype(values.dtype), values)
-            are_low = fitted.fill < row_medians(values.T) - 1e-3 * fitted.sd
+            filled = member.moved(np.where(is_gap, fitted.fill.astype(own.dtype), own), target)
+            are_low = fitted.fill < row_medians(own.T) - 1e-3 * fitted.sd
         is_detected = ~is_gap
         if fitted.assay.scale in _ZERO_IS_UNDETECTED:
             is_detected &= as_dense(raw[:, fitted.kept] != 0)
-        return cls(member.moved(values, target), member.moved(filled, target), is_detected, are_low)
+        return cls(values, filled, is_detected, are_low)
 
 
 def _observed(prepared: Prepared, readings: list[_Reading]) -> _Observed:

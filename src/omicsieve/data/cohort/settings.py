@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from omicsieve.core.errors import did_you_mean
-from omicsieve.core.settings import Settings
+from omicsieve.core.settings import Settings, as_list
 from omicsieve.data.download.sources import Download
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.read.input_file import InputFile, Orientation
@@ -28,12 +28,8 @@ _OUTCOME_KEYS = {
 }
 
 
-def _as_list(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, list | tuple) else [given]
-
-
 def _as_labels(given: Any) -> tuple[str, ...]:
-    labels = _as_list(given)
+    labels = as_list(given)
     if any(label is None or isinstance(label, dict | list) for label in labels):
         raise ValueError("give a name or a list of names, such as [a, b].")
     return tuple(str(label) for label in labels)
@@ -60,7 +56,7 @@ Pattern = Annotated[str, AfterValidator(_compiles)]
 def _as_sources(given: Any, info: ValidationInfo) -> tuple[Any, ...]:
     """Pick each entry's kind here, so that an error does not list every kind."""
     sources = []
-    for entry in [] if given is None else _as_list(given):
+    for entry in [] if given is None else as_list(given):
         fields = {"path": entry} if isinstance(entry, str | Path) else entry
         if isinstance(fields, Settings):
             sources.append(fields)
@@ -182,7 +178,7 @@ class CohortInput(Settings):
     """The pooled QC samples, as in `{class: [QC]}`. They only serve to filter features."""
     missing: dict[str, Labels] = Field(default_factory=dict)
     """Codes that mean a missing value, as in `{age: [999]}`."""
-    covariates: Annotated[tuple[Covariate, ...], BeforeValidator(_as_list)] = ()
+    covariates: Annotated[tuple[Covariate, ...], BeforeValidator(as_list)] = ()
     """Columns to condition on: names, or blocks such as `{column: pool, type: category}`."""
     subject: str | Literal[False] | None = None
     """The column that names each sample's subject, or `false` if all samples are independent."""

@@ -1,6 +1,6 @@
 """The `preprocess` block of a study."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -43,3 +43,7 @@ class Preprocessing(Settings):
     clip_outliers: bool = Field(
         default=True, description="Pull in values far outside a feature's range."
     )
+
+    def for_outside_cohort(self, scale: Scale) -> Self:
+        """The filters of rare and steady features are off, since the study has chosen its own."""
+        return self.model_copy(update={"scale": scale, "min_prevalence": 0, "most_variable": None})

@@ -1,10 +1,10 @@
 """The settings of DeepFeature. Importing this module loads no numerical library."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from omicsieve.core.settings import Settings
+from omicsieve.core.settings import Settings, as_list
 from omicsieve.data.download.sources import Catalogued, Download
 
 Norm = Literal[1, 2]
@@ -15,11 +15,7 @@ Architecture = Literal["compact", "squeezenet", "imagenet"]
 Accumulation = Literal["mean", "union"]
 
 
-def _listed(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
-
-
-_ONE_OR_MORE = BeforeValidator(_listed)
+_ONE_OR_MORE = BeforeValidator(as_list)
 
 
 class Recipe(Settings):

@@ -8,7 +8,7 @@ from itertools import combinations
 
 import numpy as np
 
-from omicsieve.core.errors import InputError, quoted
+from omicsieve.core.errors import InputError, naming_cohort, quoted
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.labels import LabelUse, TooFew
 from omicsieve.data.cohort.load import build_cohort
@@ -88,15 +88,6 @@ def build_study_cohort(
         raise
     notes = (*whole.notes, *joined.notes)
     return replace(joined, notes=notes, left_out=whole.left_out | joined.left_out)
-
-
-@contextmanager
-def naming_cohort(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.args = (f'cohort "{name}": {error}',)
-        raise
 
 
 @contextmanager
