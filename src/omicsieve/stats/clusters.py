@@ -13,11 +13,11 @@ from numba import njit
 
 from omicsieve.stats.adjust import standardise, unit_columns
 from omicsieve.stats.group_names import NEAR_COPIES
+from omicsieve.stats.neighbours import nearest_neighbours
 from omicsieve.stats.union_find import find_root
 
 RESOLUTIONS = {"r0.9": 0.9, "r0.7": 0.7, "r0.5": 0.5, "r0.3": 0.3}
 _NEIGHBOURS = 8
-_TILE = 1024
 _BAR_STEP = 0.01
 
 
@@ -25,6 +25,7 @@ def cluster_features(x: np.ndarray) -> dict[str, np.ndarray]:
     """Label the columns at each resolution, finest first. Labels count up in column order.
 
     At "r0.7", the mean correlation within a group is at least 0.7, and between two groups less.
+    Among thousands of features, a few groups that are barely so close may stay apart.
     """
     return dict(zip(RESOLUTIONS, _levels(x), strict=True))
 
@@ -45,24 +46,19 @@ def _levels(x: np.ndarray) -> Iterator[np.ndarray]:
     order = np.argsort([blake2b(row.tobytes(), digest_size=8).hexdigest() for row in centres])
     centres = centres[order]
     parents, sizes = np.arange(len(centres)), np.ones(len(centres))
-    # No merger of other groups can correlate with a group more than its reach.
-    reach = np.ones(len(centres))
     for threshold in RESOLUTIONS.values():
-        n_groups = np.count_nonzero(sizes)
-        active = np.flatnonzero((sizes > 0) & (reach >= threshold))
+        active, n_groups = np.flatnonzero(sizes), np.count_nonzero(sizes)
         while len(active) > 1:
-            neighbours, strengths = _nearest_neighbours(centres[active])
-            # Groups outside the search stay below the threshold, but may be closer than these.
-            outside = threshold if len(active) < np.count_nonzero(sizes) else 0.0
-            reach[active] = np.minimum(reach[active], np.maximum(strengths[:, 0], outside))
-            rows, ranks = np.nonzero(strengths >= threshold)
+            neighbours, strengths = nearest_neighbours(centres[active], _NEIGHBOURS, threshold)
+            rows, ranks = np.nonzero(strengths)
             strongest_first = np.argsort(-strengths[rows, ranks], kind="stable")
             rows, ranks = rows[strongest_first], ranks[strongest_first]
             pairs = np.column_stack([active[rows], active[neighbours[rows, ranks]]])
-            _merge(pairs, strengths[rows, ranks], threshold, centres, sizes, parents, reach)
+            _merge(pairs, strengths[rows, ranks], threshold, centres, sizes, parents)
             if n_groups == (n_groups := np.count_nonzero(sizes)):
                 break
-            active = active[(sizes[active] > 0) & (strengths[:, 0] >= threshold)]
+            # No merger of other groups can give a neighbour to a group that has none.
+            active = active[(sizes[active] > 0) & (strengths[:, 0] > 0)]
         yield _labels(parents, order)
 
 
@@ -74,56 +70,6 @@ def _labels(parents: np.ndarray, order: np.ndarray) -> np.ndarray:
     return np.argsort(np.argsort(first))[labels]
 
 
-def _nearest_neighbours(centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    neighbours = np.zeros((len(centres), _NEIGHBOURS), dtype=np.int64)
-    strengths = np.zeros((len(centres), _NEIGHBOURS), dtype=np.float32)
-    weakest = np.zeros(len(centres), dtype=np.float32)
-    for top in range(0, len(centres), _TILE):
-        for left in range(top, len(centres), _TILE):
-            tile = centres[top : top + _TILE] @ centres[left : left + _TILE].T
-            _scan_tile(tile, top, left, neighbours, strengths, weakest)
-    return neighbours, strengths
-
-
-@njit(cache=True)
-def _scan_tile(
-    tile: np.ndarray,
-    top: int,
-    left: int,
-    neighbours: np.ndarray,
-    strengths: np.ndarray,
-    weakest: np.ndarray,
-) -> None:
-    """Offer each pair above the diagonal to the lists of both its members."""
-    column_weakest = weakest[left:]
-    for row in range(tile.shape[0]):
-        for column in range(row + 1 if top == left else 0, tile.shape[1]):
-            strength = abs(tile[row, np.uint64(column)])
-            if strength > weakest[np.uint64(top + row)]:
-                weakest[top + row] = _keep(
-                    top + row, left + column, strength, neighbours, strengths
-                )
-            if strength > column_weakest[np.uint64(column)]:
-                column_weakest[column] = _keep(
-                    left + column, top + row, strength, neighbours, strengths
-                )
-
-
-@njit(cache=True, inline="always")
-def _keep(
-    owner: int, other: int, strength: float, neighbours: np.ndarray, strengths: np.ndarray
-) -> float:
-    """Insert a neighbour in order, and return the strength of the last one kept."""
-    rank = _NEIGHBOURS - 1
-    while rank > 0 and strengths[owner, rank - 1] < strength:
-        strengths[owner, rank] = strengths[owner, rank - 1]
-        neighbours[owner, rank] = neighbours[owner, rank - 1]
-        rank -= 1
-    strengths[owner, rank] = strength
-    neighbours[owner, rank] = other
-    return strengths[owner, _NEIGHBOURS - 1]
-
-
 @njit(cache=True, fastmath={"reassoc", "contract"})
 def _merge(
     pairs: np.ndarray,
@@ -132,7 +78,6 @@ def _merge(
     centres: np.ndarray,
     sizes: np.ndarray,
     parents: np.ndarray,
-    reach: np.ndarray,
 ) -> None:
     """Lower a bar to the threshold, and join the groups of each pair that still clears it."""
     for steps_left in range(int((1 - threshold) / _BAR_STEP), -1, -1):
@@ -158,4 +103,3 @@ def _merge(
             sizes[kept] += sizes[joined]
             sizes[joined] = 0
             parents[joined] = kept
-            reach[kept] = max(reach[kept], reach[joined])

@@ -5,60 +5,98 @@ a causal one would then be selected.
 """
 
 import numpy as np
+from numba import njit
 from scipy.sparse import coo_array, csc_array, eye_array
+
+from omicsieve.stats.adjust import squared_lengths
+from omicsieve.stats.neighbours import nearest_neighbours
 
 _WEAKEST_LINK = 0.4
 _CANDIDATES = 10
 _MOST_PARENTS = 6
-_CHUNK = 512
 
 
 def fit_links(residuals: np.ndarray, degrees_of_freedom: int) -> csc_array:
     """Regress each feature on a few earlier ones. Return T, so that XT holds what is left over."""
     p = residuals.shape[1]
-    scale = np.maximum(residuals.std(axis=0), 1e-4)
-    unit = (residuals / scale).T
-    # Without this, a few noisy samples would link many features.
-    unit /= np.sqrt(np.mean(unit**2, axis=0) + 0.1)
-    norms = np.maximum(np.linalg.norm(unit, axis=1), 1e-9)
+    unit, scale = weighted_units(residuals)
+    threshold = weakest_link(p, degrees_of_freedom)
+    candidates, strengths = nearest_neighbours(unit, _CANDIDATES, threshold, earlier=True)
+    least_gain = 9 * _sampling_variance(degrees_of_freedom)
+    slopes = _regressions(unit, candidates, np.count_nonzero(strengths, axis=1), least_gain)
+    children, places = np.nonzero(slopes)
+    parents = candidates[children, places]
+    entries = slopes[children, places] * scale[children] / scale[parents]
+    return csc_array(eye_array(p) - coo_array((entries, (parents, children)), shape=(p, p)))
+
+
+def weighted_units(residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return centred columns as rows of length 1, and what each was divided by.
+
+    Noisy samples count less, or else a few of them would link many features.
+    """
+    n, p = residuals.shape
+    scale = np.maximum(np.sqrt(squared_lengths(residuals) / n), 1e-4)
+    unit = np.ascontiguousarray(residuals.T, dtype=np.float32)
+    unit /= scale[:, None]
+    unit /= np.sqrt(squared_lengths(unit) / p + 0.1)
+    norms = np.maximum(np.sqrt(squared_lengths(unit.T)), 1e-9)
     unit /= norms[:, None]
-    scale = scale * norms
-    sampling_variance = 1 / max(degrees_of_freedom - 3, 1)
-    # About the largest correlation that chance would give among all pairs.
-    threshold = max(_WEAKEST_LINK, np.tanh(np.sqrt(4 * np.log(p) * sampling_variance)))
-    transform = eye_array(p, format="csc")
-    for start in range(0, p, _CHUNK):
-        stop = min(start + _CHUNK, p)
-        strengths = unit[start:stop] @ unit[:stop].T
-        np.abs(strengths, out=strengths)
-        strengths[:, start:] *= np.tri(stop - start, k=-1, dtype=np.float32)
-        linked = np.flatnonzero(strengths.max(axis=1) > threshold)
-        strengths, children = strengths[linked], (start + linked)[:, None]
-        candidates = np.argpartition(-strengths, min(_CANDIDATES, stop) - 1)[:, :_CANDIDATES]
-        allowed = np.take_along_axis(strengths, candidates, axis=1) > threshold
-        families = unit[np.hstack([candidates, children])].astype(np.float64)
-        slopes = _forward_regressions(families, allowed, least_gain=9 * sampling_variance)
-        slopes *= scale[children] / scale[candidates]
-        positions = candidates.ravel(), np.broadcast_to(children, candidates.shape).ravel()
-        transform -= coo_array((slopes.ravel(), positions), shape=(p, p))
-    return csc_array(transform)
+    return unit, scale * norms
 
 
-def _forward_regressions(
-    families: np.ndarray, allowed: np.ndarray, least_gain: float
+def weakest_link(n_features: int, degrees_of_freedom: int) -> float:
+    """At least about the largest correlation that chance would give among all pairs."""
+    by_chance = np.tanh(np.sqrt(4 * np.log(n_features) * _sampling_variance(degrees_of_freedom)))
+    return max(_WEAKEST_LINK, float(by_chance))
+
+
+def _sampling_variance(degrees_of_freedom: int) -> float:
+    return 1 / max(degrees_of_freedom - 3, 1)
+
+
+@njit(cache=True, fastmath={"reassoc", "contract"})
+def _regressions(
+    unit: np.ndarray, candidates: np.ndarray, counts: np.ndarray, least_gain: float
 ) -> np.ndarray:
-    """Regress the last member of each family on the others, adding the best one at a time."""
-    gram = families @ families.transpose(0, 2, 1)
-    left, chosen, each = gram.copy(), np.zeros_like(allowed), np.arange(len(gram))
+    """Return the slopes of each row on its first `counts` candidates."""
+    slopes = np.zeros(candidates.shape)
+    for child, count in enumerate(counts):
+        if count == 0:
+            continue
+        gram = np.empty((count + 1, count + 1))
+        for i in range(count + 1):
+            one = unit[candidates[child, i] if i < count else child]
+            for j in range(i + 1):
+                other = unit[candidates[child, j] if j < count else child]
+                product = 0.0
+                for entry in range(len(one)):
+                    product += np.float64(one[entry]) * other[entry]
+                gram[i, j] = gram[j, i] = product
+        _forward_regression(gram, least_gain, slopes[child])
+    return slopes
+
+
+@njit(cache=True)
+def _forward_regression(gram: np.ndarray, least_gain: float, slopes: np.ndarray) -> None:
+    """Regress the last variable on the others, adding the best one at a time by elimination."""
+    last = len(gram) - 1
+    is_chosen = np.zeros(last, dtype=np.bool_)
     for step in range(_MOST_PARENTS):
-        variances = np.maximum(np.einsum("fii->fi", left), 1e-6)
-        gains = left[:, -1, :-1] ** 2 / (variances[:, :-1] * variances[:, -1:])
-        gains *= allowed & ~chosen & (variances[:, :-1] > 1e-4)
-        best = gains.argmax(axis=1)
-        adds = gains[each, best] > (least_gain if step else 0)
-        chosen[each, best] |= adds
-        pivot = left[each, best] * np.sqrt(adds / variances[each, best])[:, None]
-        left -= pivot[:, :, None] * pivot[:, None, :]
-    both = chosen[:, :, None] & chosen[:, None, :]
-    system = np.where(both, gram[:, :-1, :-1], np.eye(chosen.shape[1]))
-    return np.linalg.solve(system, gram[:, :-1, -1:] * chosen[:, :, None])[:, :, 0]
+        best, best_gain = -1, least_gain if step else 0.0
+        for i in range(last):
+            if not is_chosen[i] and gram[i, i] > 1e-4:
+                gain = gram[i, last] ** 2 / (gram[i, i] * max(gram[last, last], 1e-6))
+                if gain > best_gain:
+                    best, best_gain = i, gain
+        if best < 0:
+            break
+        is_chosen[best] = True
+        for i in range(last + 1):
+            if i != best:
+                multiple = gram[i, best] / gram[best, best]
+                for j in range(last + 1):
+                    gram[i, j] -= multiple * gram[best, j]
+    for i in range(last):
+        if is_chosen[i]:
+            slopes[i] = gram[i, last] / gram[i, i]
