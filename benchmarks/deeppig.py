@@ -58,7 +58,7 @@ def repetitions(method: DeepPIG, x: np.ndarray, outcome: Outcome, count: int) ->
         for kept in (listed, np.ones_like(listed), child_rng(own.seed).permutation(listed)):
             train_x, test_x = own.train_x[:, kept], own.test_x[:, kept]
             holdouts.append(Holdout(train_x, own.train_outcome, test_x, own.test_outcome, own.seed))
-    evaluate_holdouts(holdouts, device="cpu")
+    evaluate_holdouts(holdouts)
 
 
 def plain_fit(problem: Problem, width: int) -> None:
@@ -145,10 +145,10 @@ def report_models(matrix: np.ndarray, runs: int, seed: int) -> None:
     for genes in (30, matrix.shape[1]):
         seeds = [child_seed(seed, "models", run) for run in range(runs)]
         holdouts = [split(*draw_study(matrix, genes, "noisy", own)[:2], own) for own in seeds]
-        evaluate_holdouts(holdouts[:1], device="cpu")
+        evaluate_holdouts(holdouts[:1])
         for model, peer in peers.items():
             start = process_time()
-            table = evaluate_holdouts(holdouts, models=[model], device="cpu")
+            table = evaluate_holdouts(holdouts, models=[model])
             middle, aucs = process_time(), []
             for own in holdouts:
                 risks = peer.fit(own.train_x, own.train_outcome.values).predict_proba(own.test_x)

@@ -12,11 +12,9 @@ import torch
 from threadpoolctl import threadpool_limits
 
 from benchmarks.deepfeature import planted_modules
-from benchmarks.deeppig import split
 from benchmarks.outcomes import factor_matrix, plant, standardise, training_set
 from omicsieve.core.outcome import as_outcome
 from omicsieve.core.terms import Device
-from omicsieve.predict.dnn import predict_dnns
 from omicsieve.select.problem import Problem
 from omicsieve.select.registry import method_class
 
@@ -49,16 +47,6 @@ def stacked(name: str, count: int, n: int = 400, **settings: object) -> Run:
     return selecting(name, planted(count, n), **settings)
 
 
-def dnn() -> Run:
-    holdouts = [split(own.training.x, own.outcome, own.seed) for own in planted(100)]
-
-    def run(device: Device) -> tuple[np.ndarray, np.ndarray]:
-        risks = np.array([own.ravel() for own in predict_dnns(holdouts, device)])
-        return risks, risks > 0.5
-
-    return run
-
-
 def gedfn() -> Run:
     [problem] = planted(1, 320, 20_000)
     links = nx.to_scipy_sparse_array(nx.barabasi_albert_graph(20_000, 12, seed=0))
@@ -81,7 +69,6 @@ CASES: dict[str, Callable[[], Run]] = {
     "deeppink_published-20": partial(stacked, "deeppink_published", 20, sampler="gaussian"),
     "stg-100": partial(stacked, "stg", 100),
     "shap-100": partial(stacked, "shap", 100),
-    "dnn-100": dnn,
     "gedfn": gedfn,
     "compact": partial(deepfeature, 300, 2000, 4),
     "squeezenet": partial(deepfeature, 300, 2000, 4, architecture="squeezenet", stages=1),

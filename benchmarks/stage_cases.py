@@ -140,7 +140,7 @@ def evaluation(model, data):
         "linear": LogisticRegressionCV(),
     }[model]
     return (
-        partial(evaluate_holdouts, holdouts, models=[model], device="cpu"),
+        partial(evaluate_holdouts, holdouts, models=[model]),
         lambda: [peer.fit(x[train], outcome.values[train]).predict_proba(x[test]) for x in parts],
     )
 

@@ -5,11 +5,9 @@ from omicsieve.predict import repetitions
 
 @pytest.fixture
 def only_linear_controls(monkeypatch):
-    evaluate = repetitions.evaluate_holdouts
+    evaluate = repetitions.score_holdout
     monkeypatch.setattr(
-        repetitions,
-        "evaluate_holdouts",
-        lambda holdouts, **keys: evaluate(holdouts, **keys | {"models": ["linear"]}),
+        repetitions, "score_holdout", lambda holdout, _: evaluate(holdout, ["linear"])
     )
 
 

@@ -1,11 +1,9 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from benchmarks.outcomes import factor_matrix, plant
-from omicsieve.predict import models
 from omicsieve.predict.holdout import Holdout
 from omicsieve.predict.models import MODELS, evaluate_holdouts
 
@@ -26,7 +24,7 @@ def metric(table, name):
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_every_model_learns_and_an_empty_list_scores_one_half(scenario):
-    table = evaluate_holdouts([holdout(scenario, width=0), holdout(scenario)], device="cpu")
+    table = evaluate_holdouts([holdout(scenario, width=0), holdout(scenario)])
     auc = metric(table, "auc")
     assert list(auc.columns) == ["dnn", "forest", "linear"]
     assert (auc.loc[0] == 0.5).all()
@@ -39,50 +37,35 @@ def test_continuous_predictions_are_on_the_outcomes_scale():
         replace(outcome, values=1e6 + 1e3 * outcome.values)
         for outcome in (own.train_outcome, own.test_outcome)
     )
-    table = evaluate_holdouts([replace(own, train_outcome=train, test_outcome=test)], device="cpu")
+    table = evaluate_holdouts([replace(own, train_outcome=train, test_outcome=test)])
     assert (metric(table, "r2").loc[0] > 0.6).all()
 
 
 def test_the_dnn_and_the_forest_learn_interactions():
-    auc = metric(evaluate_holdouts([holdout("pairs", n_train=600)], device="cpu"), "auc").loc[0]
+    auc = metric(evaluate_holdouts([holdout("pairs", n_train=600)]), "auc").loc[0]
     assert min(auc.dnn, auc.forest) > 0.75 > auc.linear + 0.1
 
 
 def test_noise_scores_near_one_half():
     holdouts = [holdout("null", seed, width=40, n_train=80) for seed in range(20)]
-    assert metric(evaluate_holdouts(holdouts, device="cpu"), "auc").mean().between(0.47, 0.53).all()
+    assert metric(evaluate_holdouts(holdouts), "auc").mean().between(0.47, 0.53).all()
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_other_test_rows_and_the_test_outcome_change_no_prediction(model):
+def test_other_test_rows_change_no_prediction(model):
     own = holdout("linear")
-    corrupt = replace(
-        own,
-        test_x=np.vstack([own.test_x[:100], 1e3 * own.test_x[100:]]),
-        test_outcome=own.test_outcome.take(np.arange(200)[::-1]),
+    corrupt = np.vstack([own.test_x[:100], 1e3 * own.test_x[100:]])
+    first, second = (
+        MODELS[model](own.train_x, own.train_outcome, x, 0) for x in (own.test_x, corrupt)
     )
-    first, second = MODELS[model]([own, corrupt], "cpu")
     np.testing.assert_array_equal(first[:100], second[:100])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_results_do_not_depend_on_the_chunks(scenario, monkeypatch):
-    holdouts = [
-        holdout(scenario, seed, width, n_train=61 + seed % 3, n_test=30)
-        for seed, width in enumerate([3, 0, 1, 40, 12, 33])
-    ]
-    together = evaluate_holdouts(iter(holdouts), device="cpu")
-    monkeypatch.setattr(models, "_CHUNK_BYTES", 0)
-    alone = evaluate_holdouts(iter(holdouts), device="cpu")
-    pd.testing.assert_frame_equal(together, alone, check_exact=True)
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_a_tiny_training_set_is_scored(scenario):
-    table = evaluate_holdouts([holdout(scenario, n_train=5, n_test=40)], device="cpu")
+    table = evaluate_holdouts([holdout(scenario, n_train=5, n_test=40)])
     assert np.isfinite(table.value).all()
 
 
 def test_no_holdouts_give_the_columns():
-    assert list(evaluate_holdouts([], device="cpu")) == ["holdout", "model", "metric", "value"]
+    assert list(evaluate_holdouts([])) == ["holdout", "model", "metric", "value"]

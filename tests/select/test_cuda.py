@@ -10,12 +10,9 @@ import pytest
 import torch
 
 from benchmarks.deepfeature import planted_modules
-from benchmarks.outcomes import factor_matrix, plant
 from omicsieve import make_selector
 from omicsieve.app.jobs.gpus import local_gpus
 from omicsieve.core.errors import outside_fault
-from omicsieve.predict.dnn import predict_dnns
-from omicsieve.predict.holdout import Holdout
 from omicsieve.select.deepfeature.networks import SqueezeNet
 from omicsieve.select.deepfeature.training import Schedule, train_classifier
 from omicsieve.select.neural.device import resolve_device
@@ -88,20 +85,6 @@ def test_a_method_scores_as_on_the_cpu_and_repeats(method, outcome):
     cpu, gpu = on_each_device(scores)
     np.testing.assert_allclose(gpu, cpu, atol=0.01 * cpu.max())
     assert set(np.argsort(-gpu)[:4]) == set(np.argsort(-cpu)[:4])
-
-
-@pytest.mark.parametrize("scenario", ["linear", "multiclass", "continuous", "survival"])
-def test_the_held_out_network_predicts_as_on_the_cpu_and_repeats(scenario):
-    rng = np.random.default_rng(0)
-    x = factor_matrix(300, 40, rng)
-    outcome = plant(x, scenario, rng)[0]
-    train, test = np.arange(240), np.arange(240, 300)
-    holdouts = [
-        Holdout(x[train], outcome.take(train), x[test], outcome.take(test), seed)
-        for seed in range(4)
-    ]
-    cpu, gpu = on_each_device(lambda device: np.array(predict_dnns(holdouts, device)))
-    np.testing.assert_allclose(gpu, cpu, atol=0.01 * cpu.std())
 
 
 def test_deepfeature_finds_the_modules_that_the_cpu_finds_and_repeats():

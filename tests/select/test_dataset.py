@@ -71,7 +71,7 @@ def test_corrupting_the_held_out_rows_changes_nothing_fitted():
 def test_an_empty_list_is_scored_with_the_intercept():
     small = dataset(np.random.default_rng(0).standard_normal((40, 5)), np.arange(40) % 2)
     nothing = Candidate("method", np.empty(0, dtype=np.int64))
-    table = evaluate_repetitions(small, [0, 1], lambda *_: iter([nothing]), "cpu")
+    table = evaluate_repetitions(small, [0, 1], lambda *_: iter([nothing]))
     aucs = table[table["metric"] == "auc"]
     assert set(aucs["model"]) == {"dnn", "forest", "linear"}
     assert (aucs["value"] == 0.5).all()

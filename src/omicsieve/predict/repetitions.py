@@ -1,6 +1,6 @@
 """Selecting on the training rows of each repetition, and scoring lists on its held-out rows."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,9 @@ import pandas as pd
 
 from omicsieve.core.progress import with_progress
 from omicsieve.core.seeds import child_rng, child_seed
-from omicsieve.core.terms import Device
 from omicsieve.predict.holdout import Holdout
 from omicsieve.predict.joint import new_covariates
-from omicsieve.predict.models import evaluate_holdouts
+from omicsieve.predict.models import MODELS, score_holdout
 from omicsieve.predict.settings import Size
 from omicsieve.predict.training import within_strata
 from omicsieve.predict.units import comparable
@@ -32,7 +31,7 @@ class Candidate:
     name: str
     features: np.ndarray
     with_covariates: bool = False
-    linear_only: bool = False
+    models: tuple[str, ...] = tuple(MODELS)
 
 
 def screened(prepared: Prepared) -> np.ndarray:
@@ -49,7 +48,7 @@ def screened(prepared: Prepared) -> np.ndarray:
 def fixed_controls(prepared: Prepared, panel_size: Size) -> Iterator[Candidate]:
     yield Candidate("all", screened(prepared))
     if panel_size != "all":
-        yield Candidate("random_panel", random_list(prepared, panel_size), linear_only=True)
+        yield Candidate("random_panel", random_list(prepared, panel_size), models=("linear",))
     if prepared.train.covariates.shape[1]:
         yield Candidate("covariates", np.empty(0, dtype=np.int64), with_covariates=True)
 
@@ -92,36 +91,23 @@ def holdout(prepared: Prepared, candidate: Candidate) -> Holdout:
     )
 
 
+def score_candidates(prepared: Prepared, candidates: Iterable[Candidate]) -> pd.DataFrame:
+    """Return one repetition's rows of `evaluation.parquet` for these lists."""
+    records = [
+        (one.name, len(one.features), *record)
+        for one in candidates
+        for record in score_holdout(holdout(prepared, one), one.models)
+    ]
+    table = pd.DataFrame(records, columns=["method", "n_features", "model", "metric", "value"])
+    return comparable(table, prepared.dataset.cohort)
+
+
 def evaluate_repetitions(
-    dataset: Dataset,
-    numbers: Sequence[int],
-    lists: Callable[[int, Prepared], Iterator[Candidate]],
-    device: Device,
+    dataset: Dataset, numbers: Sequence[int], lists: Callable[[int, Prepared], Iterator[Candidate]]
 ) -> pd.DataFrame:
     """Return the rows of `evaluation.parquet` for the lists of each repetition."""
-    keys: dict[bool, list[tuple[str, int, int]]] = {False: [], True: []}
-    linear_holdouts = []
-
-    def holdouts() -> Iterator[Holdout]:
-        for number in with_progress(numbers, "repetition"):
-            prepared = dataset.repetition(number)
-            for candidate in lists(number, prepared):
-                keys[candidate.linear_only].append(
-                    (candidate.name, number, len(candidate.features))
-                )
-                if candidate.linear_only:
-                    linear_holdouts.append(holdout(prepared, candidate))
-                else:
-                    yield holdout(prepared, candidate)
-
-    scores = {
-        False: evaluate_holdouts(holdouts(), device=device),
-        True: evaluate_holdouts(linear_holdouts, models=["linear"], device=device),
-    }
-    columns = ["method", "repetition", "n_features"]
-    table = pd.concat(
-        scores[kind].join(pd.DataFrame(own, columns=columns), on="holdout").drop(columns="holdout")
-        for kind, own in keys.items()
-        if own
-    )
-    return comparable(table, dataset.cohort)
+    tables = []
+    for number in with_progress(numbers, "repetition"):
+        prepared = dataset.repetition(number)
+        tables.append(score_candidates(prepared, lists(number, prepared)).assign(repetition=number))
+    return pd.concat(tables, ignore_index=True)

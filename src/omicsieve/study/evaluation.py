@@ -29,7 +29,7 @@ def list_scores(
         if scoring.with_random:
             yield Candidate("random", random_list(prepared, len(names)))
 
-    return _with_cohorts(evaluate_repetitions(dataset, numbers, candidates, device), dataset)
+    return _with_cohorts(evaluate_repetitions(dataset, numbers, candidates), dataset)
 
 
 def panel_scores(
@@ -45,7 +45,7 @@ def panel_scores(
         samples.append(own_samples.assign(repetition=number))
         return fixed_controls(prepared, scoring.size)
 
-    controls = evaluate_repetitions(dataset, numbers, candidates, device)
+    controls = evaluate_repetitions(dataset, numbers, candidates)
     return _with_cohorts(pd.concat([controls, *metrics]), dataset), pd.concat(samples)
 
 

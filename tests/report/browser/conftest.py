@@ -15,13 +15,11 @@ def simulated(tmp_path_factory):
 
     @cache
     def folder_of(name):
-        folder, evaluate = tmp_path_factory.mktemp(name), repetitions.evaluate_holdouts
+        folder, evaluate = tmp_path_factory.mktemp(name), repetitions.score_holdout
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("omicsieve.study.prediction.validation._RESAMPLES", 30)
             patch.setattr(
-                repetitions,
-                "evaluate_holdouts",
-                lambda holdouts, **keys: evaluate(holdouts, **keys | {"models": ["linear"]}),
+                repetitions, "score_holdout", lambda holdout, _: evaluate(holdout, ["linear"])
             )
             (STUDIES | WITH_COHORTS | WITH_GAPS)[name](folder).write(folder / "results")
         return folder / "results"

@@ -10,7 +10,8 @@ from benchmarks.outcomes import factor_matrix, plant
 from omicsieve.core.errors import InputError
 from omicsieve.select.deeppig.networks import Gated, Paired
 from omicsieve.select.neural import trainer
-from omicsieve.select.neural.examples import mean_loss, outcome_examples, validation_rows
+from omicsieve.select.neural.examples import outcome_examples, validation_rows
+from omicsieve.select.neural.losses import mean_loss
 from omicsieve.select.neural.trainer import Job, Schedule, predict, train
 
 SCENARIOS = ["linear", "multiclass", "continuous", "survival"]

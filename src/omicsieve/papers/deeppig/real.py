@@ -9,7 +9,6 @@ import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
 from omicsieve.core.seeds import child_rng, child_seed
-from omicsieve.core.terms import Device
 from omicsieve.data.cohort.splits import split_rows
 from omicsieve.papers.deeppig.data import Data, best_by_dcor, load_data
 from omicsieve.papers.deeppig.published import ALL, PIG, RANDOM
@@ -93,7 +92,7 @@ def run_real(paper: DeepPIGSettings, task: Task, run: Run) -> pd.DataFrame:
             columns = np.flatnonzero(split.distinct.expand(selection).q_values <= paper.fdr)
             lists.append(Listed(split, label, columns, shuffled))
     lists += list(_controls(splits, lists))
-    return pd.DataFrame(one.row() for one in lists).join(_test_scores(lists, run.device))
+    return pd.DataFrame(one.row() for one in lists).join(_test_scores(lists))
 
 
 def _controls(splits: list[Split], lists: list[Listed]) -> Iterator[Listed]:
@@ -105,10 +104,10 @@ def _controls(splits: list[Split], lists: list[Listed]) -> Iterator[Listed]:
             yield Listed(one.split, RANDOM, np.sort(order[: len(one.columns)]))
 
 
-def _test_scores(lists: list[Listed], device: Device) -> pd.DataFrame:
+def _test_scores(lists: list[Listed]) -> pd.DataFrame:
     """Return `<model>_<metric>` columns, indexed by the positions of the lists that are scored."""
     scored = [at for at, one in enumerate(lists) if len(one.columns) and not one.shuffled]
-    long = evaluate_holdouts((lists[at].holdout() for at in scored), models=MODELS, device=device)
+    long = evaluate_holdouts((lists[at].holdout() for at in scored), models=MODELS)
     wide = long.pivot(index=["model", "holdout"], columns="metric", values="value")
     wide["recall"] = wide["sensitivity"]
     # F1 is the harmonic mean of the two. With no true positive, the precision counts as zero.

@@ -1,14 +1,21 @@
-"""One model's data, and the loss for each type of outcome."""
+"""One model's data, and its batches."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
 import numpy as np
-from torch import Tensor
-from torch.nn import functional
 
 from omicsieve.core.outcome import Outcome, OutcomeType
 
+BLOCK = 32
+"""Each model's share of a tensor is a multiple of this many numbers.
+
+Vector kernels and BLAS round differently in a scalar tail and at an unaligned address. With whole
+blocks, a model meets the same arithmetic wherever it sits in the stack.
+"""
+
+_LARGEST_BATCH = 512
 _MOST_VALIDATION_ROWS = 1024
 
 Loss = OutcomeType | Literal["logarithmic"]
@@ -55,24 +62,7 @@ def validation_rows(strata: np.ndarray, share: float, rng: np.random.Generator) 
     return by_stratum[(2 * np.arange(count) + 1) * len(strata) // max(1, 2 * count)]
 
 
-def mean_loss(type: Loss, outputs: Tensor, targets: Tensor) -> Tensor:
-    """Return each model's mean loss over its rows."""
-    if type == "binary":
-        losses = functional.binary_cross_entropy_with_logits(outputs, targets, reduction="none")
-    elif type == "multiclass":
-        losses = -(outputs.log_softmax(dim=2) * targets).sum(dim=2, keepdim=True)
-    elif type == "continuous":
-        losses = functional.mse_loss(outputs, targets, reduction="none")
-    elif type == "logarithmic":
-        losses = (outputs.clamp(min=1e-7).log1p() - targets.clamp(min=1e-7).log1p()).square()
-    else:
-        losses = _cox_losses(outputs, targets[:, :, :1], targets[:, :, 1:])
-    return losses.mean(dim=(1, 2))
-
-
-def _cox_losses(risks: Tensor, times: Tensor, events: Tensor) -> Tensor:
-    """Breslow's partial likelihood, with the given rows as the risk set."""
-    # The floor keeps every risk set's sum above zero.
-    risks = (risks - risks.detach().amax(dim=1, keepdim=True)).clamp(min=-60.0)
-    at_risk = (times.mT >= times).to(risks.dtype)
-    return events * ((at_risk * risks.exp().mT).sum(dim=2, keepdim=True).log() - risks)
+def batch_shape(n_rows: int, most_batches: int) -> tuple[int, int]:
+    """Return the batches per epoch, and the rows per batch."""
+    size = min(BLOCK * ceil(n_rows / most_batches / BLOCK), _LARGEST_BATCH)
+    return min(ceil(n_rows / size), most_batches), size

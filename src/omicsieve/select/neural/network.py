@@ -11,12 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-BLOCK = 32
-"""Each model's share of a tensor is a multiple of this many numbers.
-
-Vector kernels and BLAS round differently in a scalar tail and at an unaligned address. With whole
-blocks, a model meets the same arithmetic wherever it sits in the stack.
-"""
+from omicsieve.select.neural.examples import BLOCK
 
 Weights = dict[str, np.ndarray]
 """One model's weights, by name."""

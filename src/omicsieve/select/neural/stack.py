@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-from omicsieve.select.neural.network import BLOCK, Weights
+from omicsieve.select.neural.examples import BLOCK
+from omicsieve.select.neural.network import Weights
 
 
 class WeightStack:

@@ -16,11 +16,11 @@ from torch import Tensor
 
 from omicsieve.core.terms import Device
 from omicsieve.select.neural.device import one_thread, resolve_device
-from omicsieve.select.neural.examples import Examples, mean_loss
-from omicsieve.select.neural.network import BLOCK, Network, Weights
+from omicsieve.select.neural.examples import BLOCK, Examples, batch_shape
+from omicsieve.select.neural.losses import mean_loss
+from omicsieve.select.neural.network import Network, Weights
 from omicsieve.select.neural.stack import WeightStack
 
-_LARGEST_BATCH = 512
 # Normal draws cost as much as a training step, so each model draws rows from a table of its own.
 _NOISE_ROWS = 256
 # On a CPU, a stack is fastest while one step's tensors stay in the cache.
@@ -70,8 +70,7 @@ class Job(Generic[Architecture]):
     def batch_shape(self) -> tuple[int, int]:
         """Batches per epoch, and rows per batch."""
         n = len(self.examples.inputs) - len(self.examples.validation)
-        size = min(BLOCK * ceil(n / self.schedule.batches / BLOCK), _LARGEST_BATCH)
-        return min(ceil(n / size), self.schedule.batches), size
+        return batch_shape(n, self.schedule.batches)
 
 
 @dataclass(frozen=True, eq=False)
