@@ -18,7 +18,7 @@ def test_predictions_agree_with_scikit_learn(scenario):
     x = factor_matrix(1300, 16, rng)
     outcome = plant(x, scenario, rng)[0]
     train, test = outcome.take(np.arange(300)), outcome.take(np.arange(300, 1300))
-    ours = predict_forest(x[:300], train, x[300:], seed=0)
+    ours = predict_forest(x[:300], train, x[300:], seed=0, trees=1000)
     if outcome.has_classes:
         peer = RandomForestClassifier(200, random_state=0).fit(x[:300], train.values)
         theirs = peer.predict_proba(x[300:])
@@ -26,7 +26,7 @@ def test_predictions_agree_with_scikit_learn(scenario):
     else:
         peer = RandomForestRegressor(200, max_features="sqrt", min_samples_leaf=2, random_state=0)
         theirs = peer.fit(x[:300], train.values).predict(x[300:])
-    assert np.corrcoef(ours.ravel(), theirs.ravel())[0, 1] > 0.9
+    assert np.corrcoef(ours.ravel(), theirs.ravel())[0, 1] > 0.92
     assert score_predictions(test, ours)["auc"] > score_predictions(test, theirs)["auc"] - 0.015
 
 

@@ -2,23 +2,42 @@
 
 Trees split on squared error, which for class indicators is the Gini index. For survival they fit
 martingale residuals, the scores of the log-rank test. Test rows descend each tree as it grows, so
-no tree is stored.
+no tree is stored, and a node that none reaches is not split. Each node draws from a seed of its
+own, so a test row's prediction does not depend on the other test rows.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from omicsieve.core.outcome import Outcome
 
 # One machine word marks a node's occupied bins, so a split needs no sort and visits no empty bin.
 _BINS = 64
 _SMALLEST_REGRESSION_LEAF = 3
+# One integer holds a count in its low bits and a sum of responses above, so one addition does both.
+_COUNT_BITS, _SUM_BITS = 24, 38
+_COUNT = (1 << _COUNT_BITS) - 1
+_U = np.uint64
 
-# Each shift of a de Bruijn sequence has other top six bits, which thus tell the shift.
-_DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
-_SHIFTS = np.argsort(_DE_BRUIJN << np.arange(_BINS, dtype=np.uint64) >> np.uint64(58))
+
+class _Work(NamedTuple):
+    """Arrays that every tree reuses."""
+
+    rows: np.ndarray
+    """The drawn training rows at the front, and the test rows at the back, sorted into nodes."""
+    counts: np.ndarray
+    tallies: np.ndarray
+    """Outputs by rows: each one's count, with its response times that count."""
+    totals: np.ndarray
+    histogram: np.ndarray
+    """Outputs by bins, and a last column for all bins left of a cut. Zero between uses."""
+    features: np.ndarray
+    picks: np.ndarray
+    nodes: np.ndarray
+    """Those that wait: a span of training rows, a span of test rows, and a seed."""
 
 
 def predict_forest(
@@ -29,13 +48,24 @@ def predict_forest(
     columns = np.ascontiguousarray(np.vstack([train_x, test_x]).T, dtype=np.float32)
     bins = _bin_columns(columns, np.sort(columns[:, :n], axis=1))
     responses = outcome.responses()
-    centre = 0.0 if outcome.has_classes else responses.mean()
-    responses = np.ascontiguousarray(responses - centre)
+    lowest, span = responses.min(), float(np.ptp(responses)) or 1.0
+    steps = 2 ** (_SUM_BITS - n.bit_length())
+    whole = np.ascontiguousarray(np.rint((responses.T - lowest) / span * steps), dtype=np.int64)
+    work = _Work(
+        np.arange(len(bins.T), dtype=np.uint32),
+        np.zeros(n, np.int64),
+        np.zeros_like(whole),
+        np.zeros(len(whole), np.int64),
+        np.zeros((len(whole), _BINS + 1), np.int64),
+        np.arange(n_features, dtype=np.uint32),
+        np.zeros(n_features, np.uint32),
+        np.zeros((n + 1, 5), np.int64),
+    )
     smallest_leaf = 1 if outcome.has_classes else _SMALLEST_REGRESSION_LEAF
-    rng = np.random.default_rng(seed)
-    sums = np.zeros((len(test_x), responses.shape[1]))
-    _grow_trees(bins, responses, trees, int(n_features**0.5), smallest_leaf, rng, sums)
-    means = sums / trees + centre
+    seeds = np.random.default_rng(seed).integers(2**63, size=trees)
+    sums = np.zeros((len(test_x), len(whole)))
+    _grow_trees(bins, whole, seeds, int(n_features**0.5), smallest_leaf, work, sums)
+    means = lowest + sums / (trees * steps) * span
     return means if outcome.type == "multiclass" else means[:, 0]
 
 
@@ -65,143 +95,162 @@ def _bin_columns(columns: np.ndarray, sorted_training: np.ndarray) -> np.ndarray
     return bins
 
 
-@njit(cache=True)
+# These functions allocate nothing. Counting references to their arrays would double their time.
+_compiled = njit(cache=True, error_model="numpy", _nrt=False)
+_inlined = njit(cache=True, error_model="numpy", _nrt=False, forceinline=True)
+
+
+@_compiled
 def _grow_trees(
     bins: np.ndarray,
     responses: np.ndarray,
-    trees: int,
+    seeds: np.ndarray,
     n_tried: int,
     smallest_leaf: int,
-    rng: np.random.Generator,
+    work: _Work,
     sums: np.ndarray,
 ) -> None:
     """Grow trees on the first rows of `bins`, and add their predictions for the rest to `sums`."""
-    n, n_outputs = responses.shape
-    n_features, n_rows = bins.shape
-    features, rows = np.arange(n_features), np.arange(n_rows)
-    counts, total = np.zeros(n), np.zeros(n_outputs)
-    histogram = np.zeros((_BINS + 1, n_outputs + 1))
-    for _ in range(trees):
-        # A node is a span of training rows and a span of test rows.
-        nodes = [(0, _bootstrap(rng, counts, rows), n, n_rows)]
-        while nodes:
-            start, end, test_start, test_end = nodes.pop()
-            training, test = rows[start:end], rows[test_start:test_end]
-            size, mixed = _sum_node(training, counts, responses, total)
-            best_gain, best_feature, best_cut = -1.0, -1, 0
-            for tried in range(n_features if mixed and size >= 2 * smallest_leaf else 0):
-                if tried >= n_tried and best_feature >= 0:
-                    break
-                pick = tried + int(rng.random() * (n_features - tried))
-                feature = features[pick]
-                features[pick], features[tried] = features[tried], feature
-                gain, cut = _best_cut(
-                    bins,
-                    feature,
-                    training,
-                    counts,
-                    responses,
-                    total,
-                    size,
-                    smallest_leaf,
-                    histogram,
-                )
-                if gain > best_gain:
-                    best_gain, best_feature, best_cut = gain, feature, cut
-            if best_feature < 0:
-                for row in test:
-                    for output in range(n_outputs):
-                        sums[row - n, output] += total[output] / size
-            else:
-                middle = start + _partition(training, bins[best_feature], best_cut)
-                test_middle = test_start + _partition(test, bins[best_feature], best_cut)
-                nodes.append((start, middle, test_start, test_middle))
-                nodes.append((middle, end, test_middle, test_end))
+    (n_outputs, n), nodes = responses.shape, work.nodes
+    for seed in seeds:
+        _put(nodes[0], 0, _bootstrap(seed, responses, work), n, len(work.rows), _draw(seed, n))
+        n_waiting = 1
+        while n_waiting:
+            n_waiting -= 1
+            start, end, test_start, test_end, own = nodes[n_waiting]
+            training, test = work.rows[start:end], work.rows[test_start:test_end]
+            if not len(test):
+                continue
+            is_mixed = _sum_node(training, responses, work)
+            size, feature, cut = work.totals[0] & _COUNT, -1, 0
+            if is_mixed and size >= 2 * smallest_leaf:
+                feature, cut = _best_split(bins, training, own, n_tried, smallest_leaf, work)
+            if feature < 0:
+                for output in range(n_outputs):
+                    mean = (work.totals[output] >> _COUNT_BITS) / size
+                    for row in test:
+                        sums[row - n, output] += mean
+                continue
+            middle = start + _partition(training, bins[feature], cut)
+            test_middle = test_start + _partition(test, bins[feature], cut)
+            _put(nodes[n_waiting], start, middle, test_start, test_middle, _draw(own, -2))
+            _put(nodes[n_waiting + 1], middle, end, test_middle, test_end, _draw(own, -3))
+            n_waiting += 2
 
 
-@njit(cache=True)
-def _bootstrap(rng: np.random.Generator, counts: np.ndarray, rows: np.ndarray) -> int:
-    """Draw each row's count, list the drawn rows at the front of `rows`, and count them."""
-    n, n_drawn = len(counts), 0
-    counts[:] = 0
-    for _ in range(n):
-        counts[int(rng.random() * n)] += 1
-    for row in range(n):
-        rows[n_drawn] = row
+@_inlined
+def _put(node: np.ndarray, start: int, end: int, test_start: int, test_end: int, seed: int) -> None:
+    node[0], node[1], node[2], node[3], node[4] = start, end, test_start, test_end, seed
+
+
+@_inlined
+def _draw(seed: int, number: int) -> Any:
+    """Return one of a seed's random words, by SplitMix64 (Steele, Lea and Flood, 2014)."""
+    word = _U(seed) + _U(number + 1) * _U(0x9E3779B97F4A7C15)
+    word = (word ^ word >> _U(30)) * _U(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> _U(27)) * _U(0x94D049BB133111EB)
+    return np.int64(word ^ word >> _U(31))
+
+
+@_inlined
+def _below(limit: int, word: int) -> Any:
+    return (word & 0xFFFFFFFF) * limit >> 32
+
+
+@_compiled
+def _bootstrap(seed: int, responses: np.ndarray, work: _Work) -> int:
+    """Draw each row's count, list the drawn rows at the front, and return their number."""
+    counts, n_drawn = work.counts, 0
+    for number in range(len(counts)):
+        counts[_below(len(counts), _draw(seed, number))] += 1
+    for row in range(len(counts)):
+        work.rows[n_drawn] = row
         n_drawn += counts[row] > 0
+        for output in range(len(responses)):
+            work.tallies[output, row] = counts[row] * (responses[output, row] << _COUNT_BITS | 1)
+        counts[row] = 0
     return n_drawn
 
 
-@njit(cache=True)
-def _sum_node(
-    rows: np.ndarray, counts: np.ndarray, responses: np.ndarray, total: np.ndarray
-) -> tuple[float, bool]:
-    """Fill `total`. Return the node's size, and whether its responses differ."""
-    size, mixed = 0.0, False
-    total[:] = 0
-    for row in rows:
-        size += counts[row]
-        for output in range(len(total)):
-            total[output] += counts[row] * responses[row, output]
-            mixed |= responses[row, output] != responses[rows[0], output]
-    return size, mixed
+@_inlined
+def _sum_node(rows: np.ndarray, responses: np.ndarray, work: _Work) -> bool:
+    """Fill in the totals, and say whether the node's responses differ."""
+    differences = 0
+    for output in range(len(responses)):
+        total, first = 0, responses[output, rows[0]]
+        for at in range(len(rows)):
+            total += work.tallies[output, rows[_U(at)]]
+            differences |= responses[output, rows[_U(at)]] ^ first
+        work.totals[output] = total
+    return differences != 0
 
 
-@njit(cache=True, error_model="numpy")
+@_inlined
+def _best_split(
+    bins: np.ndarray, rows: np.ndarray, seed: int, n_tried: int, smallest_leaf: int, work: _Work
+) -> tuple[int, int]:
+    """Return a feature, or -1, and the last bin on its left. Try more features if none can cut."""
+    features, picks, n_outputs = work.features, work.picks, len(work.totals)
+    best_gain, best_feature, best_cut, tried = -1.0, -1, 0, 0
+    while tried < len(features) and (tried < n_tried or best_feature < 0):
+        picks[tried] = pick = _U(tried + _below(len(features) - tried, _draw(seed, tried)))
+        feature = features[pick]
+        features[pick] = features[tried]
+        tried += 1
+        # With the number written out, the compiler drops the loops over outputs.
+        if n_outputs == 1:
+            gain, cut = _best_cut(bins[feature], rows, 1, smallest_leaf, work)
+        else:
+            gain, cut = _best_cut(bins[feature], rows, n_outputs, smallest_leaf, work)
+        if gain > best_gain:
+            best_gain, best_feature, best_cut = gain, np.int64(feature), cut
+    for at in range(tried):
+        features[picks[at]] = picks[at]
+    return best_feature, best_cut
+
+
+@_inlined
 def _best_cut(
-    bins: np.ndarray,
-    feature: int,
-    rows: np.ndarray,
-    counts: np.ndarray,
-    responses: np.ndarray,
-    total: np.ndarray,
-    size: float,
-    smallest_leaf: int,
-    histogram: np.ndarray,
+    levels: np.ndarray, rows: np.ndarray, n_outputs: int, smallest_leaf: int, work: _Work
 ) -> tuple[float, int]:
-    """Return a feature's best gain, or -1, and the last bin on its left.
-
-    `histogram` is zero before and after. Its rows hold a count and the response sums: one row per
-    bin, and a last one for all bins on the left.
-    """
-    occupied = 0
-    for position in range(len(rows)):
-        row = np.uint64(rows[position])
-        level = bins[feature, row]
+    """Return a feature's best gain, or -1, and the last bin on its left."""
+    histogram, totals = work.histogram, work.totals
+    occupied, size = 0, totals[0] & _COUNT
+    for at in range(len(rows)):
+        row = rows[_U(at)]
+        level = levels[row]
         occupied |= 1 << level
-        histogram[level, 0] += counts[row]
-        for output in range(len(total)):
-            histogram[level, output + 1] += counts[row] * responses[row, output]
-    best_gain, best_cut, n_left = -1.0, 0, 0.0
-    while occupied:
-        lowest = np.uint64(_lowest_bit(occupied))
-        occupied &= occupied - 1
-        n_left += histogram[lowest, 0]
-        histogram[lowest, 0] = 0
-        contrast = 0.0
-        for output in range(len(total)):
-            histogram[_BINS, output] += histogram[lowest, output + 1]
-            histogram[lowest, output + 1] = 0
-            contrast += (histogram[_BINS, output] * size - total[output] * n_left) ** 2
+        for output in range(n_outputs):
+            histogram[output, level] += work.tallies[output, row]
+    best_gain, best_rest, rest, first = -1.0, 0, occupied, 0
+    while rest:
+        lowest = _U(trailing_zeros(rest))
+        rest &= rest - 1
+        first += histogram[0, lowest]
+        n_left, contrast = first & _COUNT, 0.0
+        for output in range(n_outputs):
+            if output:
+                histogram[output, _BINS] += histogram[output, lowest]
+            left = histogram[output, _BINS] if output else first
+            histogram[output, lowest] = 0
+            difference = (left >> _COUNT_BITS) * size - (totals[output] >> _COUNT_BITS) * n_left
+            contrast += float(difference) ** 2
         gain = contrast / (n_left * (size - n_left))
-        if gain > best_gain and min(n_left, size - n_left) >= smallest_leaf:
-            best_gain, best_cut = gain, (np.int64(lowest) + _lowest_bit(occupied) - 1) // 2
-    for output in range(len(total)):
-        histogram[_BINS, output] = 0
-    return best_gain, best_cut
+        gain = gain if min(n_left, size - n_left) >= smallest_leaf else -1.0
+        best_rest = rest if gain > best_gain else best_rest
+        best_gain = gain if gain > best_gain else best_gain
+    for output in range(1, n_outputs):
+        histogram[output, _BINS] = 0
+    last_left = _BINS - 1 - leading_zeros(occupied ^ best_rest)
+    return best_gain, (last_left + trailing_zeros(best_rest) - 1) // 2
 
 
-@njit(cache=True)
+@_inlined
 def _partition(rows: np.ndarray, levels: np.ndarray, cut: int) -> int:
     """Move the rows at or below the cut to the front, and count them."""
     n_front = 0
-    for position in range(len(rows)):
-        row = rows[position]
-        rows[position], rows[n_front] = rows[n_front], row
+    for at in range(len(rows)):
+        row = rows[_U(at)]
+        rows[_U(at)], rows[_U(n_front)] = rows[_U(n_front)], row
         n_front += levels[row] <= cut
     return n_front
-
-
-@njit(cache=True, inline="always")
-def _lowest_bit(word: int) -> Any:
-    return _SHIFTS[np.uint64(word & -word) * _DE_BRUIJN >> np.uint64(58)]
