@@ -93,3 +93,7 @@ def naming_source(source: str) -> Iterator[None]:
 
 def naming_cohort(name: str) -> AbstractContextManager[None]:
     return naming_source(f'cohort "{name}"')
+
+
+def naming_layer(name: str) -> AbstractContextManager[None]:
+    return naming_source(f'layer "{name}"')

@@ -65,15 +65,17 @@ class Dataset:
         return asked
 
     def whole(self) -> "Prepared":
-        return self._prepare(self.cohort, None, child_seed(self.settings.seed, "final"))
+        return self.prepare(self.cohort, None, child_seed(self.settings.seed, "final"))
 
     def repetition(self, number: int) -> "Prepared":
         seed = child_seed(self.settings.seed, "repetition", number)
-        subjects = subject_codes(self.cohort)
-        train, test = split_rows(self.cohort.outcome, subjects, child_rng(seed, "split"))
-        return self._prepare(self.cohort.take(train), self.cohort.take(test), seed)
+        train, test = self.split(child_rng(seed, "split"))
+        return self.prepare(self.cohort.take(train), self.cohort.take(test), seed)
 
-    def _prepare(self, train: Cohort, test: Cohort | None, seed: int) -> "Prepared":
+    def split(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        return split_rows(self.cohort.outcome, subject_codes(self.cohort), rng)
+
+    def prepare(self, train: Cohort, test: Cohort | None, seed: int) -> "Prepared":
         preprocessor = Preprocessor.fit(
             train.values, self.scale, self.settings.preprocess, self.controls, train.layer.pooled
         )
@@ -96,7 +98,7 @@ def _only(scales: list[Scale]) -> Scale:
 
 
 class Member(NamedTuple):
-    """One cohort of a training set, and where its rows and kept features lie in it."""
+    """One cohort or layer of a training set, and where its rows and kept features lie in it."""
 
     name: str
     rows: np.ndarray
@@ -110,6 +112,15 @@ class Member(NamedTuple):
             return values
         stretch = target.sd[self.columns] / own.sd
         return (target.mean[self.columns] + (values - own.mean) * stretch).astype(values.dtype)
+
+    def unseeded(self, n_rows: int, rows: Any) -> "Member":
+        """Keep those of its rows that are among some of the training set's."""
+        is_kept = np.zeros(n_rows, dtype=bool)
+        is_kept[rows] = True
+        return self._replace(
+            rows=(np.cumsum(is_kept) - 1)[self.rows[is_kept[self.rows]]],
+            prepared=self.prepared.unseeded(is_kept[self.rows]),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,8 +145,16 @@ class Prepared:
 
     @property
     def members(self) -> tuple[Member, ...]:
+        """Its cohorts."""
+        return (self._as_member(),)
+
+    @property
+    def layers(self) -> tuple[Member, ...]:
+        return (self._as_member(),)
+
+    def _as_member(self) -> Member:
         rows, columns = np.arange(len(self.train.samples)), np.arange(len(self.preprocessor.kept))
-        return (Member("", rows, columns, self),)
+        return Member("", rows, columns, self)
 
     @cached_property
     def n_cohorts(self) -> np.ndarray:
@@ -152,6 +171,11 @@ class Prepared:
         """The same of the held-out samples."""
         assert self.test is not None, "only a repetition has held-out rows"
         return self.preprocessor.apply(self.test.values)
+
+    @property
+    def test_x_or_gaps(self) -> np.ndarray:
+        """With NaN for a layer that a sample lacks."""
+        return self.test_x
 
     @cached_property
     def unit_x(self) -> np.ndarray:

@@ -257,15 +257,7 @@ class Pooled(Prepared):
         return np.unique(np.concatenate(each))
 
     def unseeded(self, rows: Any = slice(None)) -> "Pooled":
-        is_kept = np.zeros(len(self.x), dtype=bool)
-        is_kept[rows] = True
-        members = tuple(
-            one._replace(
-                rows=(np.cumsum(is_kept) - 1)[one.rows[is_kept[one.rows]]],
-                prepared=one.prepared.unseeded(is_kept[one.rows]),
-            )
-            for one in self.members
-        )
+        members = tuple(one.unseeded(len(self.train.samples), rows) for one in self.members)
         train = self.train.take(rows)
         units = as_units(train, self.dataset.design, child_rng(0))
         return replace(self, train=train, units=units, cohorts=members)

@@ -1,5 +1,7 @@
 """The settings that shape a study's training sets."""
 
+from typing import Self
+
 from pydantic import Field
 
 from omicsieve.core.settings import Settings
@@ -11,6 +13,11 @@ class FitSettings(Settings):
     preprocess: Preprocessing = Preprocessing()
     cohort_preprocess: dict[str, Preprocessing] = Field(default_factory=dict)
     """For those of several cohorts that have their own."""
+    layer_preprocess: dict[str, Preprocessing] = Field(default_factory=dict)
     within_clouds: bool = True
     screen: str = "dcor"
     keep: int | None = None
+
+    def of_layer(self, name: str) -> Self:
+        own = self.layer_preprocess.get(name, self.preprocess)
+        return self.model_copy(update={"preprocess": own})

@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.select.dataset import Dataset
+from omicsieve.select.layered import Layers
 from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
 from omicsieve.study.records import GeneSets, Ranking
@@ -37,6 +38,9 @@ def dataset_of(
     order = None if ranking is None else np.searchsorted(cohort.features, ranking.features)
     if cohort.sources is not None:
         return Cohorts(cohort, fit, order, network)
+    if len(cohort.layers) > 1:
+        return Layers(cohort, fit, order, network)
+    fit = fit.of_layer(cohort.layer.name)
     # The only cohort that remains of several keeps its own scale.
     for name in fit.cohort_preprocess.keys() - cohort.sources_left_out.keys():
         fit = fit.model_copy(update={"preprocess": fit.cohort_preprocess[name]})

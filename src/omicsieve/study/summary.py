@@ -31,7 +31,7 @@ class Processing(BaseModel):
 
 
 class MemberSummary(BaseModel):
-    """One of a study's several cohorts."""
+    """One of a study's several cohorts or layers."""
 
     n_samples: int
     classes: dict[str, int]
@@ -60,6 +60,10 @@ class CohortSummary(BaseModel):
     cohorts: dict[str, MemberSummary] = {}
     cohorts_left_out: dict[str, str] = {}
     """The reason for each."""
+    layers: dict[str, MemberSummary] = {}
+    """Empty for a study with a `matrix`."""
+    n_complete: int | None = None
+    """Of several layers, the samples that have all."""
 
 
 class CalibrationSummary(BaseModel):

@@ -1,12 +1,14 @@
 """Samples with their outcome and their assays, as read and before any fitted step."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from omicsieve.core.layer_names import qualified
 from omicsieve.core.outcome import Outcome
 from omicsieve.core.terms import Scale
 
@@ -38,6 +40,12 @@ class Layer:
     """By source. Each keeps its own scale in `values`, and has NaN for the features it lacks."""
     file_names: dict[str, str] = field(default_factory=dict)
     """What the file calls each feature that was renamed to match other cohorts, such as a probe."""
+    lacking: np.ndarray | None = None
+    """Which samples were not measured, in a study of several layers. Their values mean nothing."""
+
+    def take_samples(self, rows: np.ndarray) -> Self:
+        lacking = None if self.lacking is None else self.lacking[rows]
+        return replace(self, values=self.values[rows], lacking=lacking)
 
     def take(self, columns: np.ndarray) -> Self:
         """Keep some features of one cohort's layer."""
@@ -56,6 +64,7 @@ class Cohort:
 
     samples: np.ndarray
     layers: tuple[Layer, ...]
+    """Several have names, and follow `layer_names.in_order`."""
     outcome: Outcome
     covariates: pd.DataFrame
     """One row per sample, and no columns if none are declared. Floats or text, NaN if missing."""
@@ -79,9 +88,12 @@ class Cohort:
         (layer,) = self.layers
         return layer
 
-    @property
+    @cached_property
     def features(self) -> np.ndarray:
-        return self.layer.features
+        """Of several layers, each has its layer's name in front. They are sorted even so."""
+        if len(self.layers) == 1:
+            return self.layer.features
+        return np.concatenate([qualified(one.name, one.features) for one in self.layers])
 
     @property
     def values(self) -> np.ndarray | csr_array:
@@ -89,7 +101,24 @@ class Cohort:
 
     @property
     def symbols(self) -> np.ndarray:
-        return self.layer.symbols
+        return np.concatenate([one.symbols for one in self.layers])
+
+    @property
+    def layer_names(self) -> list[str]:
+        """Empty for a study with a `matrix`."""
+        return [one.name for one in self.layers if one.name]
+
+    @property
+    def has_layers(self) -> np.ndarray:
+        """Samples by layers: whether each was measured."""
+        everyone = np.ones(len(self.samples), dtype=bool)
+        return np.column_stack([everyone if o.lacking is None else ~o.lacking for o in self.layers])
+
+    def alone(self, name: str) -> Self:
+        """Return one layer as a cohort of the samples that have it."""
+        (layer,) = (one for one in self.layers if one.name == name)
+        own = replace(self, layers=(replace(layer, lacking=None),), notes=(), left_out={})
+        return own if layer.lacking is None else own.take(~layer.lacking)
 
     @property
     def source_names(self) -> list[str]:
@@ -116,7 +145,7 @@ class Cohort:
         return replace(
             self,
             samples=self.samples[rows],
-            layers=tuple(replace(layer, values=layer.values[rows]) for layer in self.layers),
+            layers=tuple(layer.take_samples(rows) for layer in self.layers),
             outcome=self.outcome.take(rows),
             survival=None if self.survival is None else self.survival.take(rows),
             covariates=self.covariates.iloc[rows].reset_index(drop=True),

@@ -83,7 +83,9 @@ def _layer(fields: dict[str, Any], stored: Mapping[str, Any], number: int, n_row
         name: Platform(own["scale"], stored.get(f"pooled{number}_{at}"), own["file_names"])
         for at, (name, own) in enumerate(fields["platforms"].items())
     }
-    return Layer(features, values, symbols, fields["scale"], fields["name"], pooled, platforms)
+    lacking = None if fields["lacking"] is None else np.array(fields["lacking"], dtype=bool)
+    scale, name = fields["scale"], fields["name"]
+    return Layer(features, values, symbols, scale, name, pooled, platforms, lacking=lacking)
 
 
 def _outcome(fields: dict[str, Any]) -> Outcome:
