@@ -2,15 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from omicsieve.core.outcome import Outcome
 from omicsieve.predict.link import fit_link
 from omicsieve.predict.panel import Path, follow
 from omicsieve.predict.profile import Profile, fit_profile
 from omicsieve.predict.settings import Size
-from omicsieve.predict.training import Training
+from omicsieve.predict.training import Part, Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,48 +32,75 @@ class Model:
         """Return the model for a wider matrix, of which it was fitted on these columns."""
         return replace(self, features=columns[self.features])
 
+    def calibrated(self, outcome: Outcome, n_subjects: int) -> "Model":
+        """Take a model of raw scores."""
+        matrix, intercepts = fit_link(self.inner_outputs, outcome, n_subjects)
+        inner = self.inner_outputs @ matrix + intercepts
+        return Model(self.features, self.coefficients @ matrix, intercepts, inner)
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """The uncalibrated models of one matrix. Each inner fold repeats the whole choice."""
+
+    training: Training
+    largest_panel: int
+
+    @cached_property
+    def profile(self) -> Profile:
+        return fit_profile(self.training)
+
+    @cached_property
+    def path(self) -> Path:
+        return self._follow(self.training.whole, self.profile.scores.mean(axis=0))
+
+    def raw(self, size: Size) -> Model:
+        return self._whole_profile() if size == "all" else self._panel(size)
+
+    @cached_property
+    def _due(self) -> np.ndarray:
+        return self.training.shifts.due(self.training.out_of_fold(self.profile.scores))
+
+    @cached_property
+    def _fold_paths(self) -> list[Path]:
+        return list(map(self._follow, self.training.folds, self.profile.scores))
+
+    def _follow(self, part: Part, scores: np.ndarray) -> Path:
+        return follow(self.training, part, scores, self._due, self.largest_panel)
+
+    def _whole_profile(self) -> Model:
+        training, by_fold, scores = self.training, self.profile.by_fold, self.profile.scores
+        if len(self._due):
+            levelled = [training.shifts.levelled(own, self._due) for own in by_fold]
+            by_fold = np.array(levelled, dtype=np.float32)
+            scores = np.array([training.scores(slice(None), own) for own in by_fold])
+        coefficients = by_fold.mean(axis=0)
+        order = np.argsort(-np.abs(coefficients).max(axis=1), kind="stable")
+        return _uncalibrated(order, coefficients[order], training.out_of_fold(scores))
+
+    def _panel(self, size: int) -> Model:
+        # The outcome moves each panel's score by an amount of its own.
+        due = self.training.shifts.due(self._inner_scores(size, self._due))
+        coefficients = self.path.coefficients(size, due)
+        return _uncalibrated(self.path.features[:size], coefficients, self._inner_scores(size, due))
+
+    def _inner_scores(self, size: int, due: np.ndarray) -> np.ndarray:
+        training, paths = self.training, self._fold_paths
+        return training.out_of_fold(
+            [training.scores(path.features[:size], path.coefficients(size, due)) for path in paths]
+        )
+
 
 def fit_models(training: Training, sizes: Collection[Size]) -> dict[Size, Model]:
-    """Repeat the whole choice in each inner fold, so that every size is calibrated honestly."""
-    profile = fit_profile(training)
-    due = training.shifts.due(training.out_of_fold(profile.scores))
-    models: dict[Size, Model] = {}
-    if "all" in sizes:
-        models["all"] = _whole_profile(training, profile, due)
-    if counts := [size for size in sizes if size != "all"]:
-        final = follow(training, training.whole, profile.scores.mean(axis=0), due, max(counts))
-        paths = [
-            follow(training, part, scores, due, max(counts))
-            for part, scores in zip(training.folds, profile.scores, strict=True)
-        ]
-        for size in counts:
-            # The outcome moves each panel's score by an amount of its own.
-            own = training.shifts.due(_inner_scores(training, paths, size, due))
-            inner = _inner_scores(training, paths, size, own)
-            models[size] = _calibrated(
-                training, final.features[:size], final.coefficients(size, own), inner
-            )
-    return models
+    fits = Fits(training, largest_panel(sizes))
+    return {
+        size: fits.raw(size).calibrated(training.outcome, training.n_subjects) for size in sizes
+    }
 
 
-def _whole_profile(training: Training, profile: Profile, due: np.ndarray) -> Model:
-    shifts, by_fold, scores = training.shifts, profile.by_fold, profile.scores
-    if len(due):
-        by_fold = np.array([shifts.levelled(own, due) for own in by_fold], dtype=np.float32)
-        scores = np.array([training.scores(slice(None), own) for own in by_fold])
-    coefficients = by_fold.mean(axis=0)
-    order = np.argsort(-np.abs(coefficients).max(axis=1), kind="stable")
-    return _calibrated(training, order, coefficients[order], training.out_of_fold(scores))
+def largest_panel(sizes: Collection[Size]) -> int:
+    return max((size for size in sizes if size != "all"), default=0)
 
 
-def _inner_scores(training: Training, paths: list[Path], size: int, due: np.ndarray) -> np.ndarray:
-    return training.out_of_fold(
-        [training.scores(path.features[:size], path.coefficients(size, due)) for path in paths]
-    )
-
-
-def _calibrated(
-    training: Training, features: np.ndarray, coefficients: np.ndarray, inner: np.ndarray
-) -> Model:
-    matrix, intercepts = fit_link(inner, training.outcome, training.n_subjects)
-    return Model(features, coefficients @ matrix, intercepts, inner @ matrix + intercepts)
+def _uncalibrated(features: np.ndarray, coefficients: np.ndarray, inner: np.ndarray) -> Model:
+    return Model(features, coefficients, np.zeros(inner.shape[1]), inner)

@@ -35,9 +35,14 @@ def fit_prepared(
     prepared: Prepared, sizes: Collection[Size], rows: np.ndarray | slice = slice(None)
 ) -> dict[Size, Model]:
     """The models' features are positions in `Prepared.features`."""
+    models = fit_models(training_of(prepared, rows), sizes)
+    return {size: model.renumbered(prepared.candidates) for size, model in models.items()}
+
+
+def training_of(prepared: Prepared, rows: np.ndarray | slice) -> Training:
     train, fitted, candidates = prepared.train, prepared.preprocessor, prepared.candidates
     x = prepared.x if len(candidates) == len(fitted.kept) else prepared.x[:, candidates]
-    training = Training.of(
+    return Training.of(
         x[rows],
         train.outcome.take(np.arange(len(x))[rows]),
         child_seed(prepared.seed, "panel"),
@@ -46,8 +51,6 @@ def fit_prepared(
         subjects=subject_codes(train)[rows],
         levels=(fitted.mean[candidates], fitted.sd[candidates]),
     )
-    models = fit_models(training, sizes)
-    return {size: model.renumbered(candidates) for size, model in models.items()}
 
 
 def value_limits(prepared: Prepared) -> tuple[np.ndarray, np.ndarray]:
