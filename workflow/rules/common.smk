@@ -23,6 +23,7 @@ from omicsieve.app.jobs.logs import FAULT_MARK
 from omicsieve.app.jobs.plan import Plan
 from omicsieve.app.jobs.plan import paper_folder
 from omicsieve.app.jobs.publish import CONTENTS
+from omicsieve.app.jobs.workers import Workers
 from omicsieve.app.jobs.workspace import claim_folders
 from omicsieve.app.jobs.workspace import require_cluster_paths
 from omicsieve.app.jobs.workspace import shield_python_path
@@ -103,10 +104,13 @@ wildcard_constraints:
     span=r"\d+-\d+",
 
 
+def is_local():
+    return workflow.local_exec and not workflow.remote_exec
+
+
 def limit_local_gpus():
     """This must wait until the executor is known, and come before the first job is scheduled."""
-    is_local = workflow.local_exec and not workflow.remote_exec
-    if is_local and SETTINGS.device != "cpu" and "gpu" not in workflow.global_resources:
+    if is_local() and SETTINGS.device != "cpu" and "gpu" not in workflow.global_resources:
         if gpus := local_gpus():
             workflow.register_resource("gpu", len(gpus))
 
@@ -275,6 +279,12 @@ def start_run():
         if workflow.non_local_exec:
             require_cluster_paths([ROOT, *SETTINGS.user_files()], Path.cwd())
         claim_folders([PREFIX / folder for folder in STUDY_FOLDERS + PAPER_FOLDERS])
+    if is_local():
+        # This limit spares a cluster's queue. Its timer would hold the end up for a second.
+        workflow.scheduler.job_rate_limiter = None
+        # A job in a container or an environment of its own must stay there.
+        if not workflow.deployment_settings.deployment_method:
+            Workers().serve(ahead=min(workflow.cores, 2))
 
 
 def end_run():

@@ -1,21 +1,29 @@
 """Run the stage that the rule names, on the rule's named inputs and outputs."""
 
-import signal
-from pathlib import Path
+import gc
+import sys
 
-# Ctrl-C ends the job without a traceback, even while the libraries below load.
-if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+from omicsieve.app.jobs.process import become_job_process
+from omicsieve.app.jobs.workers import hand_over
 
-from omicsieve.app.jobs.gpus import claim_gpu
-from omicsieve.app.jobs.job import run_job
-
-if snakemake.resources.get("gpu"):
-    claim_gpu()
+become_job_process()
 names = [value for name, value in snakemake.wildcards.items() if name != "key"]
-run_job(
-    snakemake.params.job,
-    files=dict(snakemake.input.items()) | dict(snakemake.output.items()),
-    log=Path(snakemake.log[0]),
-    title=" ".join([*names, snakemake.rule]),
-)
+job = {
+    "description": snakemake.params.job,
+    "files": dict(snakemake.input.items()) | dict(snakemake.output.items()),
+    "log": snakemake.log[0],
+    "title": " ".join([*names, snakemake.rule]),
+}
+# A process cannot change its GPU or its threads once the libraries are loaded.
+stays_here = snakemake.threads > 1
+if snakemake.resources.get("gpu"):
+    from omicsieve.app.jobs.gpus import claim_gpu
+
+    stays_here |= claim_gpu()
+if stays_here or (has_succeeded := hand_over(**job)) is None:
+    from omicsieve.app.jobs.job import run_job
+
+    run_job(**job)
+elif not has_succeeded:
+    sys.exit(1)
+gc.freeze()

@@ -5,10 +5,6 @@ import shutil
 import subprocess
 from contextlib import ExitStack, suppress
 
-from filelock import FileLock, Timeout
-
-from omicsieve.app.jobs.checksums import STATE, digest
-
 _held_locks = ExitStack()
 
 
@@ -24,10 +20,20 @@ def local_gpus() -> list[str]:
     return listed.stdout.split() if listed.returncode == 0 else []
 
 
-def claim_gpu() -> None:
-    """Hide every GPU but a free one from this process, and hold that one until it ends."""
-    for name in local_gpus():
+def claim_gpu() -> bool:
+    """Hide every GPU but a free one from this process, and hold that one until it ends.
+
+    Return whether there is any GPU, free or not.
+    """
+    if not (names := local_gpus()):
+        return False
+    from filelock import FileLock, Timeout
+
+    from omicsieve.app.jobs.checksums import STATE, digest
+
+    for name in names:
         with suppress(Timeout):
             _held_locks.enter_context(FileLock(STATE / "gpus" / digest(name), timeout=0))
             os.environ["CUDA_VISIBLE_DEVICES"] = name
-            return
+            break
+    return True

@@ -1,13 +1,9 @@
 """Describing a job to the workflow, and running it."""
 
-import gc
-import os
 import sys
-import time
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from threading import Thread
 from typing import Any
 
 from pydantic import BaseModel, validate_call
@@ -62,25 +58,14 @@ class Job(BaseModel):
             write_json(Receipt(inputs=checksums), Path(receipt))
 
 
-def run_job(description: str, files: Mapping[str, Any], log: Path, title: str) -> None:
-    """Run a job as this process's only work, and turn its faults into messages."""
-    logger = log_to(log, title)
-    Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
-    # Full collections walk every object of the libraries, and find next to nothing.
-    gc.set_threshold(50_000)
-    try:
-        Job.model_validate_json(description).run(**files)
-        gc.freeze()
-    except Exception as error:
-        if fault := outside_fault(error):
-            logger.error("%s%s", FAULT_MARK, fault)
-        else:
-            logger.exception(BUG)
-        sys.exit(1)
-
-
-def _end_with(parent: int) -> None:
-    """A job that outlived a killed workflow could overwrite the results of the next run."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
-    os._exit(1)
+def run_job(description: str, files: Mapping[str, Any], log: str, title: str) -> None:
+    """Run a job. A fault becomes a message, and ends the process."""
+    with log_to(Path(log), title) as logger:
+        try:
+            Job.model_validate_json(description).run(**files)
+        except Exception as error:
+            if fault := outside_fault(error):
+                logger.error("%s%s", FAULT_MARK, fault)
+            else:
+                logger.exception(BUG)
+            sys.exit(1)

@@ -3,7 +3,8 @@
 import logging
 import os
 import sys
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from omicsieve.core.progress import last_share
@@ -26,23 +27,36 @@ class _Marked(logging.Formatter):
         return super().formatMessage(record)
 
 
-def log_to(log: Path, title: str) -> logging.Logger:
+@contextmanager
+def log_to(log: Path, title: str) -> Iterator[logging.Logger]:
     logger = logging.getLogger("omicsieve")
     logger.setLevel(logging.INFO)
     logger.propagate = False
     # The log may be on the very disk that is full.
     logging.raiseExceptions = False
     log.write_text("")
-    file = logging.FileHandler(log, encoding="utf-8", errors="backslashreplace")
-    file.setFormatter(_Marked())
-    terminal = logging.StreamHandler(os.fdopen(os.dup(2), "w", errors="backslashreplace"))
-    terminal.setFormatter(_Marked("[%(title)s] %(message)s", defaults={"title": title}))
-    logger.handlers = [file, terminal]
-    if _QUIET in os.environ and file.stream:
-        terminal.addFilter(lambda record: record.levelno >= logging.ERROR and not fault_in(log))
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(file.stream.fileno(), stream.fileno())
-    return logger
+    with ExitStack() as undo:
+        file = logging.FileHandler(log, encoding="utf-8", errors="backslashreplace")
+        file.setFormatter(_Marked())
+        screen = undo.enter_context(os.fdopen(os.dup(2), "w", errors="backslashreplace"))
+        terminal = logging.StreamHandler(screen)
+        terminal.setFormatter(_Marked("[%(title)s] %(message)s", defaults={"title": title}))
+        logger.handlers = [file, terminal]
+        undo.callback(_quietly, file.close)
+        undo.callback(logger.handlers.clear)
+        if _QUIET in os.environ and file.stream:
+            terminal.addFilter(lambda record: record.levelno >= logging.ERROR and not fault_in(log))
+            for stream in (sys.stdout, sys.stderr):
+                undo.callback(os.close, before := os.dup(stream.fileno()))
+                undo.callback(os.dup2, before, stream.fileno())
+                undo.callback(_quietly, stream.flush)
+                os.dup2(file.stream.fileno(), stream.fileno())
+        yield logger
+
+
+def _quietly(write: Callable[[], object]) -> None:
+    with suppress(OSError):
+        write()
 
 
 def fault_in(log: Path) -> str | None:
