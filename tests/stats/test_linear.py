@@ -12,6 +12,7 @@ from sklearn.metrics import log_loss
 from benchmarks.outcomes import binary, factor_matrix, plant
 from omicsieve.core.outcome import Outcome
 from omicsieve.stats.linear import fit_linear
+from omicsieve.stats.newton import minimise
 
 
 def study(scenario, n, p, seed=0):
@@ -109,3 +110,14 @@ def test_a_class_that_one_cohort_lacks_is_still_predicted_in_new_ones():
     x = 2 * np.eye(3)[y] + rng.standard_normal((600, 3))
     shares = fit_linear(x, outcome).predict(x).mean(axis=0)
     np.testing.assert_allclose(shares, np.bincount(y) / 600, atol=0.01)
+
+
+def test_bfgs_finds_a_known_minimum_and_holds_a_term_without_reach():
+    lowest = np.array([3.0, -2.0, 0.5])
+
+    def objective(position):
+        return np.sum(np.cosh(position - lowest)), np.sinh(position - lowest)
+
+    position, gain = minimise(objective, np.zeros(3), np.array([1.0, 0.01, 0.0]))
+    np.testing.assert_allclose(position, [3, -2, 0], atol=1e-3)
+    assert gain == pytest.approx(np.cosh(3) + np.cosh(2) - 2)

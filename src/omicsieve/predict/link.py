@@ -1,10 +1,10 @@
 """From raw scores to log odds, log hazards or the outcome's unit, learned on out-of-fold scores."""
 
 import numpy as np
-from scipy.optimize import OptimizeResult, minimize
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.stats.linear import SMALLEST_PENALTY, common_intercepts, deviance_of, null_outputs
+from omicsieve.stats.newton import minimise
 
 # For each standard deviation of the score. A model without signal is nearly flat, but it still
 # ranks the samples, and chance cannot turn it upside down.
@@ -59,13 +59,11 @@ def _maximum_likelihood(
         by_departure = z.T @ pulls + _CLASS_PENALTY * departures
         return loss, np.concatenate([[by_slope], pulls.sum(axis=0), by_departure.ravel()])
 
-    def solve(guess: np.ndarray, lowest: float, highest: float) -> OptimizeResult:
-        departure = (None, None) if k > 1 else (0, 0)
-        bounds = [(lowest, highest), *[(None, None)] * k, *[departure] * k**2]
-        return minimize(objective, guess, jac=True, method="L-BFGS-B", bounds=bounds)
-
-    nothing = np.zeros(1 + k + k**2)
-    best = solve(nothing, 0, np.inf)
-    slope = _shrunk(best.x[0], 2 * (objective(nothing)[0] - best.fun) * n_subjects / len(z))
-    flat = solve(best.x, slope, slope).x
-    return slope * np.eye(k) + flat[1 + k :].reshape(k, k), flat[1 : 1 + k]
+    # Rough inverse curvatures. Where one is zero, the term stays as it starts.
+    reach = np.full(1 + k + k**2, 4 / len(z))
+    reach[1 : 1 + k] *= outcome.has_classes and outcome.cohorts is None
+    reach[1 + k :] *= k > 1
+    flat, gain = minimise(objective, np.zeros(len(reach)), reach)
+    flat[0], reach[0] = _shrunk(flat[0], 2 * gain * n_subjects / len(z)), 0
+    flat = minimise(objective, flat, reach)[0]
+    return flat[0] * np.eye(k) + flat[1 + k :].reshape(k, k), flat[1 : 1 + k]

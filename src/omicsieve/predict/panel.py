@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from omicsieve.predict.training import Part, Training
+from omicsieve.stats.adjust import squared_lengths
 
 _CANDIDATES_PER_SAMPLE, _FEWEST_CANDIDATES, _MOST_CANDIDATES = 2, 20, 800
 # In the search, the penalty of the strongest feature, as a share of its variance. Weaker ones pay
@@ -44,26 +45,28 @@ def follow(training: Training, part: Part, scores: np.ndarray, due: np.ndarray, 
     n = int(part.is_used.sum())
     n_candidates = np.clip(_CANDIDATES_PER_SAMPLE * n, _FEWEST_CANDIDATES, _MOST_CANDIDATES)
     pool = part.ranking[: max(n_candidates, size)]
-    columns = part.adjusted(training.x[:, pool]).astype(np.float64) / np.sqrt(n)
-    products = columns.T @ scores / np.sqrt(n)
+    columns = part.adjusted(training.x.take(pool, axis=1))[part.is_used]
+    columns /= np.float32(np.sqrt(n))
+    scores = scores[part.is_used] / np.sqrt(n)
+    products = columns.T @ scores.astype(np.float32)
     strengths = part.strengths[pool].max(axis=1)
     penalties = _SEARCH_PENALTY / np.sqrt(np.maximum(strengths, 1e-8))
     shifts = training.shifts.features[:, pool].astype(np.float64)
     chosen = _forward(
-        np.vstack([columns, np.sqrt(_SEARCH_SHIFT_COST) * shifts]),
+        np.vstack([columns, np.sqrt(_SEARCH_SHIFT_COST) * shifts], dtype=np.float32),
         products + _SEARCH_SHIFT_COST * shifts.T @ due,
         penalties,
         min(size, len(pool)),
     )
-    gram = columns[:, chosen].T @ columns[:, chosen]
-    return Path(pool[chosen], gram, products[chosen], shifts[:, chosen])
+    columns = columns[:, chosen].astype(np.float64)
+    return Path(pool[chosen], columns.T @ columns, columns.T @ scores, shifts[:, chosen])
 
 
 def _forward(
     columns: np.ndarray, products: np.ndarray, penalties: np.ndarray, size: int
 ) -> list[int]:
     """Grow a Cholesky factor, each time by the column that lowers the penalised error most."""
-    left, spreads = products.copy(), np.sum(columns**2, axis=0) + penalties
+    left, spreads = products.copy(), squared_lengths(columns) + penalties.astype(float)
     factor = np.zeros((size, len(spreads)))
     chosen: list[int] = []
     for step in range(size):

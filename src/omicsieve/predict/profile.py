@@ -5,17 +5,15 @@ ridges, whose prior variances follow each feature's strength ever more steeply, 
 are fitted on each inner fold. Rows left out weigh them, and the folds' models are averaged.
 """
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import softmax
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import enet_path
 
 from omicsieve.predict.training import Part, Training
+from omicsieve.select.knockoffs.lasso_solver import solve
+from omicsieve.select.knockoffs.losses import numeric_target
 
 _POWERS = (0, 1, 2)
 """A ridge's prior variances are the features' squared correlations, to one of these powers."""
@@ -98,26 +96,15 @@ def _ridge_paths(
 def _net_path(x: np.ndarray, part: Part) -> tuple[np.ndarray, np.ndarray]:
     """Return the strongest features, and their coefficients by response and penalty."""
     pool = part.ranking[:_NET_FEATURES]
-    columns = np.asfortranarray(part.adjusted(x[:, pool])[part.is_used])
-    responses = np.ascontiguousarray(part.responses[part.is_used].T)
+    design = np.ascontiguousarray(part.adjusted(x.take(pool, axis=1))[part.is_used].T)
+    responses, every_row = part.responses[part.is_used].T, np.ones(design.shape[1])
     path = np.zeros((len(pool), len(responses), len(_NET_PENALTIES)), dtype=np.float32)
-    gram = columns.T @ columns
-    with warnings.catch_warnings(), config_context(skip_parameter_validation=True):
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        for at, response in enumerate(responses):
-            products = response @ columns
-            if (largest := 2 * np.abs(products).max() / len(columns)) > 0:
-                path[:, at] = enet_path(
-                    columns,
-                    response,
-                    l1_ratio=0.5,
-                    alphas=largest * _NET_PENALTIES,
-                    precompute=gram,
-                    Xy=products,
-                    check_input=False,
-                    tol=3e-3,
-                    max_iter=50,
-                )[1]
+    for at, response in enumerate(responses):
+        target, coefficients = numeric_target(response), np.zeros(len(pool), np.float32)
+        if (largest := np.abs(design @ response).max()) > 0:
+            for step, penalty in enumerate(largest * _NET_PENALTIES):
+                solve(design, 0, target, every_row, penalty, penalty, coefficients)
+                path[:, at, step] = coefficients
     return pool, path
 
 

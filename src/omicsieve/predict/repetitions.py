@@ -15,7 +15,6 @@ from omicsieve.predict.settings import Size
 from omicsieve.predict.training import within_strata
 from omicsieve.predict.units import comparable
 from omicsieve.select.dataset import Dataset, Prepared
-from omicsieve.stats.adjust import standardise
 from omicsieve.stats.linear import in_one_unit
 from omicsieve.stats.screening.registry import score_features
 
@@ -40,7 +39,8 @@ def screened(prepared: Prepared) -> np.ndarray:
     size = min(settings.keep or _LARGEST_ALL, _LARGEST_ALL)
     if len(candidates) <= size:
         return candidates
-    x = standardise(prepared.unit_x[:, candidates])
+    x = prepared.unit_x
+    x = x if len(candidates) == x.shape[1] else x.take(candidates, axis=1)
     scores = score_features(settings.screen, x, prepared.units.outcome)
     return np.sort(candidates[np.argsort(-scores, kind="stable")[:size]])
 
@@ -71,7 +71,7 @@ def holdout(prepared: Prepared, candidate: Candidate) -> Holdout:
     assert test is not None, "only a repetition has held-out rows"
     rows = training_rows(prepared)
     parts = [
-        prepared.x[rows[:, None], candidate.features],
+        prepared.x.take(candidate.features, axis=1)[rows],
         prepared.test_x.take(candidate.features, axis=1),
     ]
     if candidate.with_covariates:

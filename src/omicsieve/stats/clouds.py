@@ -8,7 +8,7 @@ import numpy as np
 from omicsieve.core.outcome import Outcome
 from omicsieve.stats.adjust import covariate_basis, spaced
 from omicsieve.stats.confounding import share_explained
-from omicsieve.stats.splits import SMALLEST_CLOUD, Split, clear_splits
+from omicsieve.stats.splits import SMALLEST_CLOUD, Split, clear_splits, searched_columns
 
 MATCHING = 0.5
 """What explains this share of a split is taken to match it."""
@@ -29,7 +29,7 @@ class Clouds:
     @classmethod
     def find(cls, x: np.ndarray, outcome: Outcome, subjects: np.ndarray) -> Self:
         """Split the samples, and then each part. The outcome can only refuse a split."""
-        labels = np.zeros(len(x), dtype=np.int64)
+        x, labels = searched_columns(x), np.zeros(len(x), dtype=np.int64)
         splits: list[tuple[int, Split]] = []
         refused: list[tuple[int | None, Split]] = []
         # A split that crosses the one taken is better known from the parent's many rows.
@@ -55,7 +55,7 @@ class Clouds:
         return cls(tuple(splits), tuple(refused))
 
     def labels(self, x: np.ndarray) -> np.ndarray:
-        labels = np.zeros(len(x), dtype=np.int64)
+        x, labels = searched_columns(x), np.zeros(len(x), dtype=np.int64)
         for new, (cloud, split) in enumerate(self.splits, 1):
             labels = _divided(labels, cloud, split.positions(x), new)
         return labels

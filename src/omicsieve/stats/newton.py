@@ -1,4 +1,4 @@
-"""Newton's method for many small concave problems at once."""
+"""Newton's method for many small problems at once, and a quasi-Newton method for one."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -46,3 +46,35 @@ def maximise(
         gradient[moved], information[moved] = new_gradient[gained], new_information[gained]
         stride[active] = np.minimum(1.0, stride[active] * np.where(gained, 4.0, 0.25))
     return Maxima(position, value, information, converged)
+
+
+def minimise(
+    objective: Callable[[np.ndarray], tuple[float, np.ndarray]],
+    start: np.ndarray,
+    reach: np.ndarray,
+    *,
+    tolerance: float = 1e-9,
+    max_steps: int = 300,
+) -> tuple[np.ndarray, float]:
+    """Return a convex function's lowest point by BFGS, and how far it is below the start.
+
+    `objective` gives a value and a gradient, and `reach` guesses each term's inverse curvature.
+    With a few terms, SciPy's solvers spend most of their time on bookkeeping.
+    """
+    position, inverse, stride = start.copy(), np.diag(reach), 1.0
+    first, gradient = objective(position)
+    value = first
+    for _ in range(max_steps):
+        step = -stride * inverse @ gradient
+        if (promised := -step @ gradient) < tolerance:
+            break
+        new_value, new_gradient = objective(position + step)
+        if not new_value <= value - 1e-4 * promised:
+            stride /= 4
+            continue
+        change = new_gradient - gradient
+        if (bend := step @ change) > 0:
+            turn = np.eye(len(step)) - np.outer(step, change / bend)
+            inverse = turn @ inverse @ turn.T + np.outer(step, step / bend)
+        position, value, gradient, stride = position + step, new_value, new_gradient, 1.0
+    return position, first - value

@@ -38,7 +38,7 @@ class Split:
 
     def positions(self, x: np.ndarray) -> np.ndarray:
         """Return a number for each row: negative in the larger cloud, and positive in the other."""
-        return _searched(x) @ self.weights - self.cut
+        return searched_columns(x) @ self.weights - self.cut
 
 
 def clear_splits(x: np.ndarray, n_independent: int) -> list[Split]:
@@ -48,22 +48,21 @@ def clear_splits(x: np.ndarray, n_independent: int) -> list[Split]:
     """
     if n_independent < 2 * SMALLEST_CLOUD:
         return []
-    given, centre = x, _searched(x).mean(axis=0)
-    x = _searched(x) - centre
+    given = searched_columns(x)
+    x = given - (centre := given.mean(axis=0))
     most = min(n_independent // _ROWS_PER_COMPONENT, _MOST_COMPONENTS)
     scores, squares = principal_components(x, most)
     if not len(squares):
         return []
     loadings = x.T @ scores.astype(x.dtype)
     factors = scores @ varimax(loadings, most_rows=500, most_turns=_MOST_ROUNDS)
-    sides = _settled(scores, _best_cuts(np.hstack([scores, factors])))
+    sides = _settled(scores, _best_cuts(np.hstack([scores, factors])).T)
+    separations = _separations(_left_out_fits(scores, sides), sides)
+    is_clear = (sides.sum(axis=1) >= SMALLEST_CLOUD) & (separations >= _LEAST_SEPARATION)
     totals, found = squared_lengths(x), []
-    for side in sides.T:
-        n_smaller, target = int(side.sum()), _unit(side)
+    for side, separation in zip(sides[is_clear], separations[is_clear].tolist(), strict=True):
+        target = _unit(side)
         coefficients = scores.T @ target
-        separation = _separation(_left_out_fits(scores, target[:, None])[:, 0], side)
-        if n_smaller < SMALLEST_CLOUD or separation < _LEAST_SEPARATION:
-            continue
         if _could_be_chance(coefficients, side.mean(), n_independent):
             continue
         between = (target.astype(x.dtype) @ x) ** 2
@@ -76,8 +75,8 @@ def clear_splits(x: np.ndarray, n_independent: int) -> list[Split]:
     return sorted(_distinct(found, given), key=lambda split: -split.share)
 
 
-def _searched(x: np.ndarray) -> np.ndarray:
-    return x[:, spaced(x.shape[1], _MOST_COLUMNS)]
+def searched_columns(x: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(x[:, spaced(x.shape[1], _MOST_COLUMNS)])
 
 
 def _distinct(splits: list[Split], x: np.ndarray) -> list[Split]:
@@ -107,31 +106,47 @@ def _best_cuts(columns: np.ndarray) -> np.ndarray:
     return columns > ordered[last_below, np.arange(columns.shape[1])]
 
 
-def _left_out_fits(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Predict each row from the others, so that no row holds on to its own side."""
-    leverage = squared_lengths(scores.T)[:, None]
-    return scores @ (scores.T @ targets) - leverage * targets
+def _left_out_fits(scores: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Predict each sample from the others, so that none holds on to its own side.
+
+    Here and below, each cut is a row of `sides`.
+    """
+    targets = sides - sides.mean(axis=1, keepdims=True)
+    return targets @ scores @ scores.T - squared_lengths(scores.T) * targets
 
 
-def _settled(scores: np.ndarray, sides: np.ndarray) -> np.ndarray:
+def _settled(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
     """Return the distinct cuts that the starts lead to, with True for the smaller side."""
+    sides, moving = starts.copy(), np.arange(len(starts))
     for _ in range(_MOST_ROUNDS):
-        sides = sides[:, sides.any(axis=0) & ~sides.all(axis=0)]
-        shares = sides.mean(axis=0)
-        fits = _left_out_fits(scores, sides - shares)
-        upper, lower = (np.sum(fits * own, axis=0) / own.sum(axis=0) for own in (sides, ~sides))
-        sides, previous = fits > (upper + lower) / 2, sides
-        if (sides == previous).all():
+        moving = moving[_is_cut(sides[moving])]
+        if not len(moving):
             break
-    sides = sides ^ sides[0]
-    sides = np.unique(sides[:, sides.any(axis=0)], axis=1)
-    return sides ^ (2 * sides.sum(axis=0) > len(sides))
+        previous = sides[moving]
+        fits = _left_out_fits(scores, previous)
+        sides[moving] = fits > (_means(fits, previous) + _means(fits, ~previous)) / 2
+        moving = moving[(sides[moving] != previous).any(axis=1)]
+    sides = sides[_is_cut(sides)]
+    sides ^= sides[:, :1].copy()
+    packed = np.packbits(sides, axis=1)
+    sides = sides[np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)[1]]
+    return sides ^ (2 * sides.sum(axis=1, keepdims=True) > sides.shape[1])
 
 
-def _separation(values: np.ndarray, side: np.ndarray) -> float:
+def _is_cut(sides: np.ndarray) -> np.ndarray:
+    return sides.any(axis=1) & ~sides.all(axis=1)
+
+
+def _means(values: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    weights = sides.astype(values.dtype)
+    return (np.vecdot(values, weights) / weights.sum(axis=1))[:, None]
+
+
+def _separations(values: np.ndarray, sides: np.ndarray) -> np.ndarray:
     """Each cloud counts alike, so that a long tail beside a tight mass is no split."""
-    distance = values[side].mean() - values[~side].mean()
-    return float(distance / max((values[side].std() + values[~side].std()) / 2, 1e-3 * distance))
+    distance = _means(values, sides) - _means(values, ~sides)
+    spreads = [np.sqrt(_means((values - _means(values, own)) ** 2, own)) for own in (sides, ~sides)]
+    return (distance / np.maximum(sum(spreads) / 2, 1e-3 * distance))[:, 0]
 
 
 def _could_be_chance(coefficients: np.ndarray, share: float, n: int) -> bool:

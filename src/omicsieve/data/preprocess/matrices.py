@@ -18,9 +18,13 @@ def dense(values: Matrix) -> np.ndarray:
 
 def dense_columns(values: Matrix, columns: np.ndarray) -> np.ndarray:
     """Return a float64 copy of some columns."""
-    if isinstance(values, np.ndarray):
-        return _quiet(values.take(columns, axis=1).astype(np.float64, copy=False))
-    return dense(values[:, columns])
+    if not isinstance(values, np.ndarray):
+        return dense(values[:, columns])
+    if len(columns) and columns[0] >= 0 and (np.diff(columns) == 1).all():
+        return _quiet(np.array(values[:, columns[0] : columns[-1] + 1], np.float64, order="C"))
+    # `take` would first copy the whole of a matrix that is stored by columns.
+    block = values.take(columns, axis=1) if values.flags.c_contiguous else values[:, columns]
+    return _quiet(np.ascontiguousarray(block, np.float64))
 
 
 def _quiet(block: np.ndarray) -> np.ndarray:

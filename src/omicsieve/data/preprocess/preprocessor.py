@@ -16,7 +16,8 @@ from omicsieve.data.preprocess.gaps import are_low
 from omicsieve.data.preprocess.matrices import Matrix, dense_columns, spaced_rows
 from omicsieve.data.preprocess.settings import Preprocessing
 
-_BLOCK_CELLS = 2_000_000
+# A block takes a dozen passes, so it should stay in the cache.
+_BLOCK_CELLS, _NARROWEST_BLOCK = 100_000, 64
 # A sparse matrix becomes dense here, so only its most variable features are kept past this size.
 _DENSE_CELLS = 50_000_000
 _FEWEST_VARIABLE = 1000
@@ -76,7 +77,7 @@ class Preprocessor:
         """Return the kept features, filled and standardised, as float32."""
         x = np.empty((values.shape[0], len(self.kept)), dtype=np.float32)
         for part, block in _transformed(values, self.kept, self.assay):
-            np.clip(block, self.low[part], self.high[part], out=block)
+            np.minimum(np.maximum(block, self.low[part], out=block), self.high[part], out=block)
             np.copyto(block, self.fill[part], where=np.isnan(block))
             block -= self.mean[part]
             np.divide(block, self.sd[part], out=x[:, part])
@@ -160,7 +161,7 @@ def _transformed(
     sizes = assay.sizes(values) * np.reshape(excess, (-1, 1))
     if not isinstance(values, np.ndarray):
         values, columns = values[:, columns].tocsc(), np.arange(len(columns))
-    width = max(1, _BLOCK_CELLS // values.shape[0])
+    width = max(_NARROWEST_BLOCK, _BLOCK_CELLS // values.shape[0])
     for start in range(0, len(columns), width):
         part = slice(start, start + width)
         yield part, assay.apply(dense_columns(values, columns[part]), sizes)
@@ -176,7 +177,7 @@ def _summaries(block: np.ndarray, clip_outliers: bool) -> np.ndarray:
     ordered = np.ascontiguousarray(block.T)
     ordered.sort(axis=1)
     is_gap = np.isnan(ordered)
-    count = ordered.shape[1] - is_gap.sum(axis=1)
+    count = np.where(is_gap[:, -1], is_gap.argmax(axis=1), ordered.shape[1])
     last = count - 1
     tail = np.round(0.05 * last).astype(int)
     positions = np.stack([tail, last // 2, (last + 1) // 2, last - tail], axis=1)
