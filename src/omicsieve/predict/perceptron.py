@@ -12,7 +12,7 @@ WIDTH = 32
 LOSSES = ("binary", "multiclass", "continuous", "survival")
 _BINARY, _MULTICLASS, _CONTINUOUS = range(3)
 _F = np.float32
-_compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+_compiled = njit(cache=True, error_model="numpy")
 
 
 def starting_weights(n_inputs: int, intercepts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
