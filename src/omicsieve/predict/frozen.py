@@ -14,7 +14,7 @@ from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.files import write_json
 from omicsieve.core.outcome import OutcomeType
 from omicsieve.core.terms import Guarantee, Scale
-from omicsieve.data.cohort.several.usable import FEWEST_SAMPLES
+from omicsieve.data.cohort.usable import FEWEST_SAMPLES
 from omicsieve.data.preprocess.assays.registry import ASSAYS, detect_scale
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.preprocess.reference import Reference

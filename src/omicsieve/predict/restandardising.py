@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from omicsieve.core.errors import InputError
 from omicsieve.core.terms import Scale
 from omicsieve.data.cohort.cohort import Layer
-from omicsieve.data.cohort.several.usable import FEWEST_SAMPLES
+from omicsieve.data.cohort.usable import FEWEST_SAMPLES
 from omicsieve.data.preprocess.assays.registry import ASSAYS, detect_scale, possible_scales
 from omicsieve.data.preprocess.controls import control_features
 from omicsieve.data.preprocess.glance import Glance

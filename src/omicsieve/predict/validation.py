@@ -8,7 +8,7 @@ import pandas as pd
 
 from omicsieve.core.errors import quoted
 from omicsieve.data.cohort.cohort import Cohort
-from omicsieve.data.cohort.several.usable import FEWEST_SAMPLES
+from omicsieve.data.cohort.usable import FEWEST_SAMPLES
 from omicsieve.data.preprocess.matrices import dense
 from omicsieve.predict.evidence.scored import Scored
 from omicsieve.predict.frozen import FrozenPanel, describe_faults

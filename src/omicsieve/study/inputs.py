@@ -10,9 +10,9 @@ from scipy.sparse import csr_array
 from omicsieve.core.errors import naming_source, quoted
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.giveaways import separator_remarks
+from omicsieve.data.cohort.notes import notes_by_part
 from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.cohort.several.load import load_study_cohort
-from omicsieve.data.cohort.several.notes import notes_by_cohort
 from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.cohort.subjects import describe_units, require_enough_subjects
 from omicsieve.data.download.fetch import fetch
@@ -25,6 +25,7 @@ from omicsieve.data.read.gene_sets import read_gene_sets
 from omicsieve.data.read.input_file import InputFile
 from omicsieve.data.read.network import read_network
 from omicsieve.select.dataset import Prepared
+from omicsieve.select.layered import Layers
 from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
 from omicsieve.stats.confounding import covariate_associations
@@ -58,12 +59,18 @@ def describe_cohort(
     cohort: Cohort, settings: StudyInput, preprocess: Preprocessing
 ) -> CohortSummary:
     """Check that the cohort can be analysed, and say how it will be."""
-    fit = FitSettings(preprocess=preprocess, cohort_preprocess=settings.cohort_preprocess)
+    fit = FitSettings(
+        preprocess=preprocess,
+        cohort_preprocess=settings.cohort_preprocess,
+        layer_preprocess=settings.layer_preprocess,
+    )
     dataset = dataset_of(cohort, fit)
     if isinstance(dataset, Cohorts):
         return _describe_several(dataset)
+    if isinstance(dataset, Layers):
+        return _describe_layers(dataset)
     remaining = [
-        one for name, one in settings.cohorts.items() if name not in cohort.sources_left_out
+        one for name, one in settings.named_parts.items() if name not in cohort.sources_left_out
     ]
     with naming(remaining[0] if remaining else settings):
         prepared = dataset.whole()
@@ -73,20 +80,47 @@ def describe_cohort(
     processing = processing_of(prepared)
     notes = [*separator_notes, *_preprocessing_notes(prepared, processing)]
     summary = _summary(prepared, [*notes, *describe_units(prepared.units, cohort)], warnings)
-    return summary.model_copy(update={"processing": processing})
+    layers = {name: _member(prepared, processing) for name in cohort.layer_names}
+    return summary.model_copy(update={"processing": processing, "layers": layers})
+
+
+def _member(prepared: Prepared, processing: Processing) -> MemberSummary:
+    return MemberSummary(
+        n_samples=len(prepared.train.samples),
+        classes=prepared.train.outcome.class_counts(),
+        n_features=len(prepared.train.features),
+        scale=prepared.dataset.scale,
+        processing=processing,
+    )
+
+
+def _describe_layers(dataset: Layers) -> CohortSummary:
+    joined, members, notes, warnings = dataset.whole(), {}, {}, {}
+    cohort = joined.train
+    if cohort.subjects is not None:
+        require_enough_subjects(joined.units)
+    for name, *_, one in joined.layers:
+        members[name] = _member(one, processing := processing_of(one))
+        separator_notes, warnings[name] = separator_remarks(one.train)
+        notes[name] = [*separator_notes, *_preprocessing_notes(one, processing)]
+    n_complete = int(cohort.has_layers.all(axis=1).sum())
+    overlap = f"All {n_complete:,} samples have every layer."
+    if n_complete < len(cohort.samples):
+        overlap = (
+            f"{n_complete:,} of the {len(cohort.samples):,} samples have every layer, and only "
+            "they serve in conditional selection. Single features and prediction use all samples."
+        )
+    return _summary(
+        joined,
+        [*notes_by_part(notes, "layer"), overlap, *describe_units(joined.units, cohort)],
+        [*notes_by_part(warnings, "layer"), *_covariate_warnings(joined)],
+    ).model_copy(update={"layers": members, "n_complete": n_complete, "scale": None})
 
 
 def _describe_several(dataset: Cohorts) -> CohortSummary:
     pooled, members, notes, warnings = dataset.whole(), {}, {}, {}
     for name, *_, one in pooled.members:
-        own = one.train
-        members[name] = MemberSummary(
-            n_samples=len(own.samples),
-            classes=own.outcome.class_counts(),
-            n_features=len(own.features),
-            scale=one.dataset.scale,
-            processing=processing_of(one),
-        )
+        members[name] = _member(one, processing_of(one))
         separator_notes, warnings[name] = _remarks(one)
         notes[name] = [_scale_note(one), *separator_notes]
     n_in_all = np.sum(pooled.n_cohorts == len(members))
@@ -96,13 +130,13 @@ def _describe_several(dataset: Cohorts) -> CohortSummary:
     if n_in_all < len(pooled.features):
         features += f", and {n_in_all:,} are in all cohorts. Each is tested in those that have it"
     shared = [f"{features}.", *_twin_notes(pooled), *describe_units(pooled.units, pooled.train)]
-    summary = _summary(pooled, [*notes_by_cohort(notes), *shared], notes_by_cohort(warnings))
+    summary = _summary(pooled, [*notes_by_part(notes), *shared], notes_by_part(warnings))
     return summary.model_copy(update={"cohorts": members})
 
 
 def _summary(prepared: Prepared, notes: list[str], warnings: list[str]) -> CohortSummary:
     cohort = prepared.dataset.cohort
-    assays = (one.prepared.preprocessor.assay for one in prepared.members)
+    assays = (one.prepared.preprocessor.assay for one in (*prepared.members, *prepared.layers))
     return CohortSummary(
         outcome=cohort.outcome.type,
         n_samples=len(cohort.samples),
@@ -121,13 +155,17 @@ def _summary(prepared: Prepared, notes: list[str], warnings: list[str]) -> Cohor
 
 def _remarks(prepared: Prepared) -> tuple[list[str], list[str]]:
     """Name the features and covariates that predict the outcome. Returns notes and warnings."""
+    notes, warnings = separator_remarks(prepared.train)
+    return notes, [*warnings, *_covariate_warnings(prepared)]
+
+
+def _covariate_warnings(prepared: Prepared) -> list[str]:
     # Counting samples would overstate the evidence that a covariate predicts the outcome.
     described = prepared.train
     if prepared.units.design == "means" and prepared.units.weights is not None:
         one_each = prepared.units.weights.argmax(axis=1)
         described = replace(described, layers=()).take(one_each)
-    notes, warnings = separator_remarks(prepared.train)
-    return notes, [*warnings, *covariate_associations(described.covariates, described.outcome)]
+    return covariate_associations(described.covariates, described.outcome)
 
 
 def _scale_note(prepared: Prepared) -> str:

@@ -6,8 +6,9 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from omicsieve.core.errors import quoted
 from omicsieve.core.settings import Settings, as_list
+from omicsieve.data.cohort.parts import amended
 from omicsieve.data.cohort.settings import CohortInput, Sources
-from omicsieve.data.cohort.several.settings import StudyInput, amended
+from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.download.sources import Download
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.input_file import InputFile
@@ -132,6 +133,11 @@ class Study(StudyInput):
             if choice.method().needs_network and not self.network:
                 raise ValueError(f'the method "{choice.name}" needs a `network`. Add one.')
         self.prediction.require_outcome(self.outcome_type)
+        if len(self.layers) > 1 and self.screening_cohort:
+            raise ValueError(
+                'a study of several "layers" cannot be screened on another cohort. Remove "cohort" '
+                'from "screen". That cohort may serve as "validation".'
+            )
         if self.screen:
             require_screen(self.screen.method, self.outcome_type)
             require_screen(self.screen.method, (self.screen.cohort or self).outcome_type)
@@ -175,6 +181,7 @@ class Study(StudyInput):
             seed=seed,
             preprocess=self.preprocess,
             cohort_preprocess=self.cohort_preprocess,
+            layer_preprocess=self.layer_preprocess,
             within_clouds=self.within_clouds,
         )
         if self.screen is None:

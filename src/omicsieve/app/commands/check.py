@@ -35,9 +35,10 @@ def _described(name: str, summary: CohortSummary) -> str:
         left_out.setdefault(reason, []).append(sample)
     sentences = [
         *(
-            f'Cohort "{cohort}": {one.n_samples:,} samples{_counted(one.classes)}, '
+            f'{kind} "{part}": {one.n_samples:,} samples{_counted(one.classes)}, '
             f"{one.n_features:,} features, {one.scale}."
-            for cohort, one in summary.cohorts.items()
+            for kind, parts in (("Cohort", summary.cohorts), ("Layer", summary.layers))
+            for part, one in parts.items()
         ),
         *summary.notes,
         *(f"Warning: {warning}" for warning in summary.warnings),

@@ -16,6 +16,10 @@ from omicsieve.data.read.table import Sheet
 _SAMPLE = "sample name"
 
 
+class NoColumn(InputError):
+    """Another layer's files may hold it."""
+
+
 @dataclass(eq=False)
 class SampleInfo:
     """What the files say about each sample of a matrix, and why any is left out."""
@@ -40,6 +44,9 @@ class SampleInfo:
             self.left_out[self.samples[row]] = reason if isinstance(reason, str) else reason[row]
         self.kept &= ~mask
 
+    def has(self, name: str) -> bool:
+        return any(fold(name) in map(fold, sheet.frame.columns) for sheet in self.sheets)
+
     def column(self, name: str) -> Column:
         """Return the column that the user means, ignoring case and punctuation."""
         for is_meant in (name.__eq__, lambda other: fold(other) == fold(name)):
@@ -61,7 +68,7 @@ class SampleInfo:
         known = [other for sheet in reversed(self.sheets) for other in sheet.frame.columns if other]
         source = self.sheets[-1].name if self.sheets else self.matrix_name
         hint = did_you_mean(name, known) if known else 'Give a sample sheet as "samples".'
-        if self.use is not None:
+        if self.use is not None and self.use.has_own_keys:
             hint += (
                 " A cohort takes the study's keys unless it has its own, as in `covariates: []`."
             )

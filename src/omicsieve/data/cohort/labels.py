@@ -45,6 +45,8 @@ class TooFew(InputError):
 class LabelUse:
     """What one of several cohorts made of the config's labels, some of which it may lack."""
 
+    has_own_keys: bool = True
+    """False for one of several layers, which may lack labels too."""
     found: set[tuple[str, str]] = field(default_factory=set)
     """Each is a setting and a label."""
     absent: dict[tuple[str, str], InputError] = field(default_factory=dict)
@@ -54,6 +56,15 @@ class LabelUse:
     """The labels of the positive class, or of events."""
     times: np.ndarray = field(default_factory=lambda: np.empty(0))
     """The survival times before `long_term` cut them."""
+
+
+def require_known_labels(uses: Mapping[str, LabelUse], kind: str) -> None:
+    """A cohort or layer may lack a label that the config names, but one of them must have it."""
+    found = set().union(*(use.found for use in uses.values()))
+    for name, use in uses.items():
+        for asked, fault in use.absent.items():
+            if asked not in found:
+                raise InputError(f'{kind} "{name}": {fault}')
 
 
 def shifted_codes(uses: Mapping[str, LabelUse]) -> Iterator[tuple[str, str]]:
@@ -153,7 +164,8 @@ class Column:
                     f"The values are {counted(counts) or 'all missing'}."
                 )
         if absent and (self.use is None or not (found or may_lack)):
-            remedy = f' This cohort may need its own "{setting}".' * (self.use is not None)
+            has_own_keys = self.use is not None and self.use.has_own_keys
+            remedy = f' This cohort may need its own "{setting}".' * has_own_keys
             raise InputError(f"{next(iter(absent.values()))}{remedy}")
         if self.use is not None:
             self.use.found |= {(setting, label) for label in declared} - absent.keys()

@@ -10,7 +10,7 @@ import numpy as np
 
 from omicsieve.core.errors import InputError, did_you_mean, quoted
 from omicsieve.data.barcodes import are_sample_barcodes
-from omicsieve.data.cohort.join import key_matches, no_shared_identifiers
+from omicsieve.data.cohort.join import NoColumn, key_matches, no_shared_identifiers
 from omicsieve.data.cohort.questions import Question, inline
 from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.read.cells import (
@@ -271,7 +271,7 @@ def _by_outcome(
     hint = did_you_mean(wanted, filter(None, [*table.other_names, *across, *down]))
     if not (hint.startswith("Did") or table.other_names):
         hint = f"Its columns are {quoted(across)}."
-    raise InputError(
+    raise NoColumn(
         f'{table.name}: no column or row is named "{wanted}". {hint} '
         'If the outcome is in another file, give that file as "samples".'
     )

@@ -26,7 +26,8 @@ from omicsieve.data.read.table import Matrix, Sheet, Table
 from omicsieve.data.read.text import read_lines
 
 
-def read_sources(settings: CohortInput) -> tuple[Matrix, list[Sheet]]:
+def read_sources(settings: CohortInput, known: Sheet | None = None) -> tuple[Matrix, list[Sheet]]:
+    """`known` lists the samples of other layers, and only shows which side of a table they are."""
     matrix_files = [_as_file(source) for source in settings.matrix]
     sheet_files = [_as_file(source) for source in settings.sheets()]
     # Looking at every file first reports a missing one before a long read.
@@ -51,7 +52,7 @@ def read_sources(settings: CohortInput) -> tuple[Matrix, list[Sheet]]:
             notes = (note.replace(file.path.name, source.title) for note in contents[0].notes)
             contents = [replace(contents[0], name=source.title, notes=tuple(notes))]
         for one in contents:
-            parts.append(as_chosen_matrix(one, sheets, settings))
+            parts.append(as_chosen_matrix(one, [known] if known else sheets, settings))
             labels.append(
                 file.object
                 or file.sheet

@@ -10,8 +10,10 @@ import numpy as np
 
 from omicsieve.core.errors import InputError, naming_cohort, quoted
 from omicsieve.data.cohort.cohort import Cohort
-from omicsieve.data.cohort.labels import LabelUse, TooFew
+from omicsieve.data.cohort.labels import LabelUse, TooFew, require_known_labels
+from omicsieve.data.cohort.layers.load import load_layers, require_usable_layers
 from omicsieve.data.cohort.load import build_cohort
+from omicsieve.data.cohort.notes import notes_by_part
 from omicsieve.data.cohort.pseudobulk import sum_cells
 from omicsieve.data.cohort.several.covariates import (
     require_known_covariates,
@@ -19,18 +21,16 @@ from omicsieve.data.cohort.several.covariates import (
     with_own_covariates,
 )
 from omicsieve.data.cohort.several.features import require_shared_features, with_shared_names
-from omicsieve.data.cohort.several.notes import notes_by_cohort
 from omicsieve.data.cohort.several.outcomes import (
     refuse_swapped_classes,
-    require_known_labels,
     with_shared_classes,
 )
 from omicsieve.data.cohort.several.patients import count_patients_once
 from omicsieve.data.cohort.several.settings import NamedCohort, StudyInput
 from omicsieve.data.cohort.several.union import union_of
 from omicsieve.data.cohort.several.units import refuse_one_cut, unit_notes
-from omicsieve.data.cohort.several.usable import shortfall
 from omicsieve.data.cohort.sources import read_sources
+from omicsieve.data.cohort.usable import shortfall
 from omicsieve.data.read.cells import fold
 from omicsieve.data.read.table import Matrix, Sheet
 
@@ -38,6 +38,10 @@ Cohorts = dict[str, Cohort]
 
 
 def load_study_cohort(settings: StudyInput, *, for_matching: bool = False) -> Cohort:
+    if settings.layers:
+        cohort = load_layers(settings, for_matching=for_matching)
+        require_usable_layers(cohort)
+        return cohort
     if not settings.cohorts:
         return build_study_cohort(*read_sources(settings), settings, for_matching=for_matching)
     cohorts, reasons = {}, dict[str, str]()
@@ -46,7 +50,7 @@ def load_study_cohort(settings: StudyInput, *, for_matching: bool = False) -> Co
         with naming_cohort(name), _noting_too_few(name, reasons):
             read, own = read_sources(own), own if for_matching else _without_cached_symbols(own)
             cohorts[name] = build_cohort(*read, own, for_matching=for_matching, use=uses[name])
-    require_known_labels(uses)
+    require_known_labels(uses, "cohort")
     refuse_swapped_classes(uses, settings)
     refuse_one_cut({name: use.times for name, use in uses.items()}, settings)
     return _join(cohorts, reasons, settings)
@@ -116,7 +120,7 @@ def _join(read: Cohorts, reasons: dict[str, str], settings: StudyInput) -> Cohor
     (name, first), *others = matched.items()
     only = f'"{name}" is the only cohort, so nothing can be replicated.'
     joined = _without_cohort_labels(union_of(matched)) if others else replace(first, notes=(only,))
-    own_notes = notes_by_cohort({name: one.notes for name, one in matched.items()})
+    own_notes = notes_by_part({name: one.notes for name, one in matched.items()})
     return replace(
         joined,
         notes=(*own_notes, *notes, *joined.notes),

@@ -18,15 +18,6 @@ from omicsieve.data.read.cells import to_number
 _MOST_JOINED = 3
 
 
-def require_known_labels(uses: Mapping[str, LabelUse]) -> None:
-    """A cohort may lack a label that the config names, but some cohort must have it."""
-    found = set().union(*(use.found for use in uses.values()))
-    for name, use in uses.items():
-        for asked, fault in use.absent.items():
-            if asked not in found:
-                raise InputError(f'cohort "{name}": {fault}')
-
-
 def refuse_swapped_classes(uses: Mapping[str, LabelUse], settings: StudyInput) -> None:
     is_survival = settings.outcome.type == "survival"
     for name, fault in shifted_codes(uses):

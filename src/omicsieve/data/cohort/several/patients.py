@@ -9,7 +9,7 @@ from omicsieve.core.errors import quoted
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.labels import plural
 from omicsieve.data.cohort.overlap import shared_patients
-from omicsieve.data.cohort.several.usable import shortfall
+from omicsieve.data.cohort.usable import shortfall
 
 
 def count_patients_once(

@@ -5,25 +5,27 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from omicsieve.data.cohort.settings import CohortInput, Sources
-from omicsieve.data.download.sources import Download
+from omicsieve.data.cohort.layers.settings import LayeredInput
+from omicsieve.data.cohort.parts import Part, completed, require_distinct
+from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.cells import fold
-from omicsieve.data.read.input_file import InputFile
 
 _EXAMPLE = "`cohorts: {uk: {matrix: uk.tsv, samples: uk.csv}, us: {matrix: us.tsv}}`"
-_PROBE_TABLES = {"platform", "annotation"}
+_NO_COHORTS_OF_LAYERS = (
+    'a study cannot have both "layers" and several cohorts. Stack the cohorts\' files under each '
+    'layer\'s "matrix" and name the cohort among the "covariates", or keep one for "validation".'
+)
 
 
-class NamedCohort(CohortInput):
+class NamedCohort(Part):
     """One entry of `cohorts`."""
-
-    preprocess: Preprocessing = Preprocessing()
-    """Changes to the study's `preprocess`, such as this cohort's `scale`."""
 
     @model_validator(mode="before")
     @classmethod
     def _has_no_cohorts(cls, given: Any) -> Any:
+        if isinstance(given, dict) and "layers" in given:
+            raise ValueError(_NO_COHORTS_OF_LAYERS)
         if isinstance(given, dict) and {"cohorts", "cohort_column"} & set(given):
             raise ValueError(
                 'a cohort cannot be split further. List each part under "cohorts", with the same '
@@ -32,10 +34,9 @@ class NamedCohort(CohortInput):
         return given
 
 
-class StudyInput(CohortInput):
+class StudyInput(LayeredInput):
     """Everything that `load_study_cohort` needs. docs/cohorts.md explains its own keys."""
 
-    matrix: Sources = ()
     cohorts: dict[str, NamedCohort] = Field(default_factory=dict)
     """In place of `matrix`: several cohorts by name, each with the keys of [a cohort](#a-cohort)
     and `preprocess`. [What they inherit](cohorts.md#cohorts-in-their-own-files)."""
@@ -47,10 +48,9 @@ class StudyInput(CohortInput):
     def _hand_down_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
+        if given.get("layers") and (given.get("cohorts") or given.get("cohort_column")):
+            raise ValueError(_NO_COHORTS_OF_LAYERS)
         if not (cohorts := given.get("cohorts")):
-            if "matrix" not in given:
-                cls.require_known(given)
-                raise ValueError('the key "matrix" is missing. Add it, or "cohorts".')
             return given
         if not isinstance(cohorts, dict):
             raise ValueError(f'give each of the "cohorts" a name, as in {_EXAMPLE}.')
@@ -59,16 +59,13 @@ class StudyInput(CohortInput):
                 'give either "cohorts", each with its own "matrix", or one "matrix" and the '
                 '"cohort_column" that splits it.'
             )
-        completed = {name: _completed(cohorts[name], given) for name in sorted(cohorts, key=str)}
-        return _any_outcome(completed.values()) | given | {"cohorts": completed}
+        named = {name: completed(cohorts[name], given) for name in sorted(cohorts, key=str)}
+        return _any_outcome(named.values()) | given | {"cohorts": named}
 
     @field_validator("cohorts")
     @classmethod
     def _have_distinct_names(cls, cohorts: dict[str, NamedCohort]) -> dict[str, NamedCohort]:
-        folded = [name.strip().casefold() for name in cohorts]
-        for name, key in zip(cohorts, folded, strict=True):
-            if not key or folded.count(key) > 1:
-                raise ValueError(f'the name "{name}" is empty or taken. Choose another.')
+        require_distinct(cohorts)
         return cohorts
 
     @model_validator(mode="after")
@@ -94,16 +91,15 @@ class StudyInput(CohortInput):
 
     @property
     def has_matrix(self) -> bool:
-        return bool(self.matrix or self.cohorts)
+        return bool(self.matrix or self.named_parts)
 
     @property
     def has_cohorts(self) -> bool:
         return bool(self.cohorts or self.cohort_column)
 
     @property
-    def parts(self) -> list[CohortInput]:
-        """The settings of each matrix that is read."""
-        return [*self.cohorts.values()] or [self]
+    def named_parts(self) -> dict[str, Part]:
+        return {**self.cohorts, **self.layers}
 
     @property
     def cohort_preprocess(self) -> dict[str, Preprocessing]:
@@ -111,38 +107,6 @@ class StudyInput(CohortInput):
 
     def columns(self) -> list[str]:
         return [*super().columns(), *filter(None, [self.cohort_column])]
-
-    def sources(self) -> list[InputFile | Download]:
-        of_cohorts = (source for one in self.cohorts.values() for source in one.sources())
-        return list(dict.fromkeys([*of_cohorts, *super().sources()]))
-
-    def name_tables(self) -> list[Download]:
-        of_cohorts = (table for one in self.cohorts.values() for table in one.name_tables())
-        return list(dict.fromkeys([*super().name_tables(), *of_cohorts]))
-
-
-def _completed(own: Any, study: dict[str, Any]) -> Any:
-    """Give a cohort each of the study's keys that it does not name."""
-    if not isinstance(own, dict):
-        return own
-    inherited = {
-        key: study[key] for key in NamedCohort.model_fields if key in study and key != "matrix"
-    }
-    changed = {
-        key: amended(key, inherited[key], own[key])
-        for key in ("outcome", "preprocess", "genes")
-        if isinstance(inherited.get(key), dict) and isinstance(own.get(key), dict)
-    }
-    return inherited | own | changed
-
-
-def amended(key: str, study: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
-    """Apply another cohort's own block to the study's block of that key."""
-    if key == "outcome" and "type" in own:
-        return own
-    if key == "genes" and _PROBE_TABLES & set(own):
-        study = {name: value for name, value in study.items() if name not in _PROBE_TABLES}
-    return study | own
 
 
 def _any_outcome(cohorts: Iterable[Any]) -> dict[str, Any]:

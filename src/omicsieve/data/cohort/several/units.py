@@ -8,7 +8,7 @@ import numpy as np
 from omicsieve.core.errors import InputError
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.several.settings import StudyInput
-from omicsieve.data.cohort.several.usable import FEWEST_SAMPLES
+from omicsieve.data.cohort.usable import FEWEST_SAMPLES
 
 # Weeks are 7 days, and years 12 months.
 _UNIT_RATIO = 6

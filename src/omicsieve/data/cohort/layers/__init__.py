@@ -1,0 +1,1 @@
+"""Several assays of the same samples, read alone and joined as one study."""
