@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from omicsieve.core.terms import Device, Effort
 from omicsieve.select.method import Method
 from omicsieve.select.problem import Problem, Selection, TrainingSet
-from omicsieve.stats.adjust import standardise
+from omicsieve.stats.adjust import column_blocks, squared_lengths, standardise
 from omicsieve.stats.covariates import independent_columns
 
 FEWEST_ROWS = 10
@@ -40,17 +40,17 @@ class Distinct:
         network: csr_array | None = None,
     ) -> Self:
         candidates = np.arange(x.shape[1]) if tested is None else tested
-        z, covariates = standardise(x[:, candidates]), full_rank(covariates)
+        z, covariates = standardise(x.take(candidates, axis=1)), full_rank(covariates)
         usable = np.flatnonzero(_unexplained_variance(z, covariates) > 1e-4)
         _, first, twin_set = np.unique(
-            _fingerprints(z)[usable], axis=0, return_index=True, return_inverse=True
+            _fingerprints(z)[usable], return_index=True, return_inverse=True
         )
         columns = np.full(x.shape[1], -1)
         columns[candidates[usable]] = np.argsort(np.argsort(first))[twin_set]
-        distinct = np.ascontiguousarray(z[:, usable[np.sort(first)]])
+        kept = usable[np.sort(first)]
+        distinct = z if len(kept) == z.shape[1] else z.take(kept, axis=1)
         if network is not None:
-            chosen = candidates[usable[np.sort(first)]]
-            network = network[chosen][:, chosen]
+            network = network[candidates[kept]][:, candidates[kept]]
         return cls(TrainingSet(distinct, covariates, seed, network), columns)
 
     def representatives(self) -> np.ndarray:
@@ -67,20 +67,25 @@ class Distinct:
         )
 
     def twins(self) -> list[np.ndarray]:
-        shared = np.flatnonzero(np.bincount(self.columns[self.columns >= 0]) > 1)
-        return [np.flatnonzero(self.columns == column) for column in shared]
+        tested = np.flatnonzero(self.columns >= 0)
+        by_column = tested[np.argsort(self.columns[tested], kind="stable")]
+        sizes = np.bincount(self.columns[tested])
+        ends = np.cumsum(sizes)
+        return [by_column[ends[one] - sizes[one] : ends[one]] for one in np.flatnonzero(sizes > 1)]
 
 
 def _unexplained_variance(z: np.ndarray, covariates: np.ndarray) -> np.ndarray:
     explained = np.linalg.qr(covariates)[0].T.astype(np.float32) @ z
-    return (np.einsum("ij,ij->j", z, z) - np.square(explained).sum(axis=0)) / len(z)
+    return (squared_lengths(z) - squared_lengths(explained)) / len(z)
 
 
 def _fingerprints(z: np.ndarray) -> np.ndarray:
-    """A few fixed projections of each column. They agree for twins, whatever the sign."""
-    directions = np.random.default_rng(0).standard_normal((8, len(z))) / np.sqrt(len(z))
-    projections = np.einsum("ki,ij->jk", directions, z, dtype=np.float64)
-    return np.round(np.abs(projections) * 1e3).astype(np.int64)
+    """A hash of a few fixed projections of each column. Twins share it, whatever the sign."""
+    rng = np.random.default_rng(0)
+    directions = rng.standard_normal((8, len(z))) / np.sqrt(len(z))
+    projections = np.hstack([directions @ z[:, block] for block in column_blocks(z)])
+    rounded = np.round(np.abs(projections) * 1e3).astype(np.uint64)
+    return rng.integers(2**64, size=len(rounded), dtype=np.uint64) @ rounded
 
 
 def is_testable(training: TrainingSet) -> bool:

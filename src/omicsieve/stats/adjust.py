@@ -26,7 +26,9 @@ def covariate_basis(covariates: np.ndarray, weights: np.ndarray | float = 1.0) -
 def residuals(columns: np.ndarray, basis: np.ndarray) -> np.ndarray:
     """Project out an orthonormal basis. Single-precision columns stay so."""
     basis = basis.astype(np.promote_types(columns.dtype, np.float32), copy=False)
-    return columns - basis @ (basis.T @ columns)
+    # Unlike `@`, `dot` is also fast for a basis of one column.
+    fitted = np.dot(basis, basis.T @ columns)
+    return np.subtract(columns, fitted, out=fitted)
 
 
 def residualise(columns: np.ndarray, basis: np.ndarray) -> np.ndarray:

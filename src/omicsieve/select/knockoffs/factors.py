@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from omicsieve.stats.adjust import squared_lengths
+
 _FACTOR_WEIGHTS = np.array([1, 0.95, 0.9, 0.8, 0.7, 0.6, 0.5, 0.35, 0.2, 0.1, 0.05, 0.02, 0.005])
 MOST_FACTORS = 100
 _PILOT_FACTORS = 16
+_STEPS = 5
 _FOLDS = 5
 _ENOUGH_HELD_OUT_ROWS = 50
 _MOST_FITTED_ROWS = 700
@@ -26,23 +29,24 @@ class Factors:
 def fit_factors(x: np.ndarray, n_factors: int, rng: np.random.Generator) -> Factors:
     """Fit standardised rows by a few fixed-point steps of maximum likelihood."""
     n, p = x.shape
-    variances = np.einsum("ij,ij->j", x, x) / n
+    variances = squared_lengths(x) / n
     unique = np.ones(p, dtype=np.float32)
     # Spare directions make the subspace iteration converge sooner.
     span = x @ rng.standard_normal((p, min(n_factors + 10, n, p)), dtype=np.float32)
-    for step in range(5):
+    for step in range(_STEPS):
         span = np.linalg.qr(span)[0]
         along = span.T @ x
         scaled = along / unique
         strengths, turn = np.linalg.eigh((scaled @ along.T).astype(np.float64) / n)
         strengths, turn = strengths[::-1][:n_factors], turn[:, ::-1][:, :n_factors]
         shrunk = turn * np.sqrt((1 - 1 / np.maximum(strengths, 1)) / n)
-        loadings, scores = along.T @ shrunk.astype(np.float32), span @ turn.astype(np.float32)
         if step:
-            unique = (variances - np.sum(loadings**2, axis=1)) * (n / (n - n_factors))
+            loadings = shrunk.T.astype(np.float32) @ along
+            unique = (variances - squared_lengths(loadings)) * (n / (n - n_factors))
             unique = np.maximum(unique, _LEAST_UNIQUE_VARIANCE)
-        span = x @ (along / unique).T
-    return Factors(unique, loadings, scores)
+        if step < _STEPS - 1:
+            span = x @ np.divide(along, unique, out=scaled).T
+    return Factors(unique, loadings.T, span @ turn.astype(np.float32))
 
 
 def choose_factor_mix(
@@ -55,11 +59,12 @@ def choose_factor_mix(
     counts = np.arange(min(most_factors, n // 5, p // 4) + 1)
     likelihoods = np.zeros((len(counts), len(_FACTOR_WEIGHTS)))
     for held_out in folds[: -(-_ENOUGH_HELD_OUT_ROWS // len(folds[0]))]:
-        fitted = x[rows[~np.isin(rows, held_out)]]
-        if p > _MOST_FITTED_ROWS:
-            fitted = fitted[:_MOST_FITTED_ROWS]
+        others = rows[~np.isin(rows, held_out)]
+        fitted, tested = x[others[: _MOST_FITTED_ROWS if p > _MOST_FITTED_ROWS else n]], x[held_out]
         scale = np.sqrt(fit_factors(fitted, min(_PILOT_FACTORS, counts[-1]), rng).unique)
-        likelihoods += _log_likelihoods(fitted / scale, x[held_out] / scale, counts)
+        fitted /= scale
+        tested /= scale
+        likelihoods += _log_likelihoods(fitted, tested, counts)
     count, weight = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
     return int(count), float(_FACTOR_WEIGHTS[weight])
 

@@ -77,7 +77,7 @@ def _regressions(
     return slopes
 
 
-@njit(cache=True)
+@njit(cache=True, fastmath=False)
 def _forward_regression(gram: np.ndarray, least_gain: float, slopes: np.ndarray) -> None:
     """Regress the last variable on the others, adding the best one at a time by elimination."""
     last = len(gram) - 1

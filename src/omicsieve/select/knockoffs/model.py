@@ -9,7 +9,7 @@ from omicsieve.select.knockoffs.factors import MOST_FACTORS, Factors, choose_fac
 from omicsieve.select.knockoffs.links import fit_links
 from omicsieve.select.knockoffs.marginals import irregular_features, normal_scores
 from omicsieve.select.problem import TrainingSet
-from omicsieve.stats.adjust import covariate_basis, residuals
+from omicsieve.stats.adjust import covariate_basis, residuals, squared_lengths
 
 _LEAST_DEVIATION = 1e-3
 
@@ -50,8 +50,9 @@ def _fit(training: TrainingSet, most_factors: int) -> FeatureModel:
     # and with it the list.
     rng = np.random.default_rng(0)
     irregular = irregular_features(training.x)
-    latent = training.x.astype(np.float32)
-    latent[:, irregular] = normal_scores(latent[:, irregular])
+    latent = training.x.astype(np.float32, copy=len(irregular) > 0)
+    if len(irregular):
+        latent[:, irregular] = normal_scores(latent.take(irregular, axis=1))
     basis = covariate_basis(training.covariates).astype(np.float32)
     innovations, links = _standardised(residuals(latent, basis))
     n_factors, weight = choose_factor_mix(innovations, rng, most_factors)
@@ -67,6 +68,7 @@ def _fit(training: TrainingSet, most_factors: int) -> FeatureModel:
 
 
 def _standardised(centred: np.ndarray) -> tuple[np.ndarray, csc_array]:
-    """Return the columns at unit variance, and the matrix that scales them so."""
-    scale = 1 / np.maximum(centred.std(axis=0), _LEAST_DEVIATION)
-    return np.ascontiguousarray(centred * scale), diags_array(scale.astype(float), format="csc")
+    """Return the columns at unit variance, scaled in place, and the matrix that scales them so."""
+    scale = 1 / np.maximum(np.sqrt(squared_lengths(centred) / len(centred)), _LEAST_DEVIATION)
+    centred *= scale
+    return np.ascontiguousarray(centred), diags_array(scale.astype(float), format="csc")
