@@ -6,7 +6,7 @@ SYMMETRIC_SCREEN = "A screen that treats features and knockoffs alike"
 KNOCKOFF_PLUS = "the knockoff+ threshold (Barber and Candès, 2015) at a false discovery rate of"
 
 SAMPLER_WORDS: dict[SamplerName, str] = {
-    "gaussian": "Gaussian maximum-entropy knockoffs",
+    "gaussian": "Gaussian knockoffs from an estimated factor model",
     "autoencoder": "autoencoder knockoffs (Zhu et al., 2021)",
     "independent": "knockoffs that ignore the correlations between features",
     "equicorrelated": "equicorrelated Gaussian knockoffs",
