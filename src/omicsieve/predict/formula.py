@@ -1,10 +1,13 @@
 """A frozen panel as a weighted sum of values in the assay's unit."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from omicsieve.data.preprocess.reference import FEWEST_FOR_DEPTH
 from omicsieve.predict.frozen import FrozenPanel
+from omicsieve.predict.layered_panel import LayeredPanel
 from omicsieve.predict.names import IN_COHORT, PANEL, WITH_COVARIATES
 from omicsieve.stats.covariates import CovariateCoder
 from omicsieve.stats.linear import LinearModel
@@ -28,8 +31,10 @@ def _sums(panel: FrozenPanel) -> pd.DataFrame:
     table = pd.DataFrame([dict(feature) for feature in panel.features])
     weights = np.array(table.pop("coefficients").tolist()) / table[["sd"]].to_numpy()
     intercepts = np.array(panel.intercepts) - table["mean"].to_numpy() @ weights
-    terms = table.rename(columns={"name": "feature"}).assign(term="feature")
-    return _by_class(panel, terms.assign(unit=value_unit(panel)), intercepts, weights)
+    terms = table.assign(feature=panel.names, term="feature", unit=value_unit(panel))
+    if isinstance(panel, LayeredPanel):
+        terms["unit"] = terms.pop("layer").map(lambda name: value_unit(panel.layers[name]))
+    return _by_class(panel, terms, intercepts, weights)
 
 
 def joint_formula(panel: FrozenPanel, joint: LinearModel, coder: CovariateCoder) -> pd.DataFrame:
@@ -71,8 +76,15 @@ def _by_class(
     return pd.concat([terms.assign(label=key, weight=own) for key, own in sums], ignore_index=True)
 
 
+def _by_layer(panel: LayeredPanel, describe: Callable[[FrozenPanel], str]) -> str:
+    texts = {one.layer: describe(panel.layers[one.layer]) for one in panel.features}
+    return "; and ".join(f"{text}, in the layer {name}" for name, text in texts.items() if text)
+
+
 def size_factor_rule(panel: FrozenPanel) -> str:
     """Complete "A sample's size factor is ...". It is empty where values are not divided."""
+    if isinstance(panel, LayeredPanel):
+        return _by_layer(panel, size_factor_rule)
     if not panel.reference:
         return ""
     features = f"{len(panel.reference):,} reference features"
@@ -91,6 +103,8 @@ def size_factor_rule(panel: FrozenPanel) -> str:
 
 def value_unit(panel: FrozenPanel) -> str:
     """Complete "Each value is ..."."""
+    if isinstance(panel, LayeredPanel):
+        return _by_layer(panel, value_unit)
     if panel.cohorts:
         return (
             "normalised, and then in standard deviations from the mean of the sample's own cohort"

@@ -1,6 +1,8 @@
 """Fitting the models of a prepared training set, and freezing them."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from itertools import chain, combinations
 
 import numpy as np
 import pandas as pd
@@ -10,12 +12,14 @@ from omicsieve.core.seeds import child_seed
 from omicsieve.data.cohort.subjects import subject_codes
 from omicsieve.data.preprocess.matrices import dense
 from omicsieve.predict.decision import Decision
-from omicsieve.predict.fitting import Model, fit_models
+from omicsieve.predict.fitting import Fits, Model, fit_models, largest_panel
 from omicsieve.predict.frozen import FrozenPanel, PanelFeature
 from omicsieve.predict.landmarks import FEWEST_LANDMARKS, Landmarks, landmark_columns
+from omicsieve.predict.layered_panel import Combination, LayeredPanel, LayerFeature
 from omicsieve.predict.names import CURVE_SIZES
 from omicsieve.predict.restandardising import Recipe
 from omicsieve.predict.settings import Prediction, Size
+from omicsieve.predict.stacking import Among, Stack, Stacked
 from omicsieve.predict.training import Training
 from omicsieve.select.dataset import Member, Prepared
 from omicsieve.stats.linear import class_intercepts, in_one_unit, null_outputs, to_predictions
@@ -35,8 +39,24 @@ def fit_prepared(
     prepared: Prepared, sizes: Collection[Size], rows: np.ndarray | slice = slice(None)
 ) -> dict[Size, Model]:
     """The models' features are positions in `Prepared.features`."""
+    if len(prepared.layers) > 1:
+        stack = _stack(prepared, largest_panel(sizes), rows)
+        return {size: stack.stacked(size) for size in sizes}
     models = fit_models(training_of(prepared, rows), sizes)
     return {size: model.renumbered(prepared.candidates) for size, model in models.items()}
+
+
+def _stack(prepared: Prepared, largest: int, rows: np.ndarray | slice) -> Stack:
+    train, layers = prepared.train, prepared.layers
+    used = np.arange(len(train.samples))[rows]
+    own_rows = (np.flatnonzero(np.isin(one.rows, used)) for one in layers)
+    return Stack(
+        [Fits(training_of(one.prepared, next(own_rows)), largest) for one in layers],
+        [one.columns for one in layers],
+        train.has_layers[used],
+        train.outcome.take(used),
+        len(np.unique(subject_codes(train)[used])),
+    )
 
 
 def training_of(prepared: Prepared, rows: np.ndarray | slice) -> Training:
@@ -63,6 +83,8 @@ def frozen_panel(prepared: Prepared, size: Size, settings: Prediction | None = N
 
 
 def freeze(prepared: Prepared, model: Model, size: Size, settings: Prediction) -> FrozenPanel:
+    if isinstance(model, Stacked):
+        return _freeze_layers(prepared, model, settings)
     fitted, cohort, panel = prepared.preprocessor, prepared.train, model.features
     inner = to_predictions(cohort.outcome.type, model.inner_outputs)
     is_pooled = cohort.outcome.cohorts is not None
@@ -80,6 +102,7 @@ def freeze(prepared: Prepared, model: Model, size: Size, settings: Prediction) -
         guarantee="ranking",
         rule=_rule(size),
         is_whole_profile=size == "all",
+        layer=cohort.layer.name,
         scale=assay.scale,
         offset=assay.offset,
         reference=dict(zip(cohort.features[reference.columns], reference.levels, strict=True)),
@@ -97,6 +120,50 @@ def freeze(prepared: Prepared, model: Model, size: Size, settings: Prediction) -
             for one in prepared.members
         }
     return frozen
+
+
+def _freeze_layers(prepared: Prepared, model: Stacked, settings: Prediction) -> LayeredPanel:
+    stack, size, outcome = model.stack, model.size, prepared.train.outcome
+    layers, columns, features = {}, {}, {}
+    for at, (name, rows, own_columns, own) in enumerate(prepared.layers):
+        alone = stack.model(size, (at,))
+        columns[name] = alone.features
+        local = replace(
+            alone, features=alone.features - own_columns[0], inner_outputs=alone.inner_outputs[rows]
+        )
+        layers[name] = freeze(own, local, size, settings)
+        for column, one in zip(alone.features.tolist(), layers[name].features, strict=True):
+            features[column] = dict(one, layer=name)
+
+    def combination(measured: Among) -> Combination:
+        own = stack.model_for(size, stack.everything, measured)
+        rows = {name: pd.Index(own.features).get_indexer(at) for name, at in columns.items()}
+        used = {name: at[at >= 0] for name, at in rows.items() if at[0] >= 0}
+        coefficients = {name: own.coefficients[at].tolist() for name, at in used.items()}
+        return Combination(coefficients=coefficients, intercepts=own.intercepts.tolist())
+
+    subsets = (combinations(stack.everything, count + 1) for count in stack.everything)
+    terms = zip(model.features.tolist(), model.coefficients.tolist(), strict=True)
+    return LayeredPanel(
+        outcome=outcome.type,
+        labels=list(outcome.labels),
+        guarantee="ranking",
+        rule=f"{_rule(size)} Do so in each layer, and weigh the layers by out-of-fold scores.",
+        is_whole_profile=size == "all",
+        scale="as_is",
+        offset=0,
+        reference={},
+        features=[
+            LayerFeature.model_validate(features[at] | {"coefficients": own}) for at, own in terms
+        ],
+        intercepts=model.intercepts.tolist(),
+        decision=Decision.fit(outcome, to_predictions(outcome.type, model.inner_outputs), settings),
+        layers=layers,
+        combinations={
+            "+".join(prepared.layers[at].name for at in own): combination(own)
+            for own in chain.from_iterable(subsets)
+        },
+    )
 
 
 def _scaling(prepared: Prepared, is_pooled: bool) -> dict[str, np.ndarray]:

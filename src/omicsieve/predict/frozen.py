@@ -2,9 +2,10 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -62,6 +63,8 @@ class FrozenPanel(BaseModel):
     guarantee: Guarantee
     rule: str
     is_whole_profile: bool = False
+    layer: str = ""
+    """The name of its layer, in a study with `layers`."""
     reading: Reading = Reading()
     scale: Scale
     offset: float
@@ -69,7 +72,7 @@ class FrozenPanel(BaseModel):
     """The features that measure a sample's depth, with their typical levels."""
     weights: list[float] | None = None
     """One for each of `reference`, where depth is a weighted sum."""
-    features: list[PanelFeature]
+    features: Sequence[PanelFeature]
     intercepts: list[float]
     decision: Decision = Decision()
     landmarks: Landmarks = Landmarks()
@@ -83,21 +86,6 @@ class FrozenPanel(BaseModel):
     recipe: Recipe | None = None
     naming: Naming | None = None
     """Without it, new samples must have the study's own feature names."""
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        """Open `panel.json`, or the one in a study's results folder."""
-        path = path / PANEL_FILE if path.is_dir() else path
-        try:
-            stored = json.loads(path.read_bytes())
-            if (version := stored["format_version"]) > PANEL_FORMAT:
-                raise InputError(f"{path} has the newer format {version}. Upgrade omicsieve.")
-            return cls.model_validate(stored)
-        except (OSError, json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError):
-            raise InputError(
-                f"{path} is missing, or is not a whole panel. "
-                "Give the results folder of a finished study, such as results/kidney."
-            ) from None
 
     def save(self, path: str | Path) -> None:
         write_json(self, Path(path))
@@ -130,6 +118,14 @@ class FrozenPanel(BaseModel):
         """
         if (chosen := self.chosen(cohort, restandardise)) is not self:
             return chosen.predict(samples, times=times)
+        if isinstance(samples, Mapping) and list(samples) == [self.layer]:
+            samples = samples[self.layer]
+        samples = self.checked(samples, restandardise)
+        predictions = to_predictions(self.outcome, self.outputs(samples, restandardise))
+        return self._as_table(predictions, samples.index, times)
+
+    def checked(self, samples: pd.DataFrame, restandardise: bool) -> pd.DataFrame:
+        """Return the table as numbers under the study's names, if all of it can be scored."""
         samples = self.named(samples)
         self._require_features(samples)
         samples = _as_numbers(samples, self.known_features)
@@ -143,8 +139,7 @@ class FrozenPanel(BaseModel):
                 f"{describe_faults(faults)} Give every sample on the same scale as the "
                 f"{'others' if restandardise else 'study'}, or leave it out (--ignore)."
             )
-        predictions = to_predictions(self.outcome, self.outputs(samples, restandardise))
-        return self._as_table(predictions, samples.index, times)
+        return samples
 
     def chosen(self, cohort: str | None, restandardise: bool) -> "FrozenPanel":
         """Return the panel that scores in this way. One of several cohorts has no default way."""
@@ -200,6 +195,9 @@ class FrozenPanel(BaseModel):
 
     def outputs(self, samples: pd.DataFrame, restandardise: bool) -> np.ndarray:
         """Return the linear predictors, without any check."""
+        return self.standardised(samples, restandardise) @ self._coefficients() + self.intercepts
+
+    def standardised(self, samples: pd.DataFrame, restandardise: bool) -> np.ndarray:
         if self.recipe is not None:
             self.chosen(None, restandardise)
             limits = np.array([(feature.low, feature.high) for feature in self.features])
@@ -210,7 +208,7 @@ class FrozenPanel(BaseModel):
             x = self._preprocessor().apply(self._values(samples))
             # A feature that was never measured is unknown, and not below detection.
             x[:, self._is_absent(samples)] = 0
-        return x @ self._coefficients() + self.intercepts
+        return x
 
     def absent_weight(self, samples: pd.DataFrame) -> float:
         """Return the share of the squared coefficients whose features the table lacks."""
@@ -376,6 +374,22 @@ class FrozenPanel(BaseModel):
             for time, chances in zip(asked, decision.survival(scores, asked).T, strict=True):
                 table[f"survival_{time:.12g}"] = chances
         return table
+
+
+@contextmanager
+def stored_panel(path: Path) -> Iterator[dict[str, Any]]:
+    """Yield the fields in a panel's file, and say so if they do not make a panel."""
+    path = path / PANEL_FILE if path.is_dir() else path
+    try:
+        stored = json.loads(path.read_bytes())
+        if (version := stored["format_version"]) > PANEL_FORMAT:
+            raise InputError(f"{path} has the newer format {version}. Upgrade omicsieve.")
+        yield stored
+    except (OSError, json.JSONDecodeError, UnicodeError, ValidationError, KeyError, TypeError):
+        raise InputError(
+            f"{path} is missing, or is not a whole panel. "
+            "Give the results folder of a finished study, such as results/kidney."
+        ) from None
 
 
 def describe_faults(faults: pd.Series, limit: int = 10) -> str:

@@ -13,10 +13,12 @@ from omicsieve.predict.evidence.scored import Scored
 from omicsieve.predict.fitting import Model
 from omicsieve.predict.freezing import fit_prepared, study_sizes, value_limits
 from omicsieve.predict.joint import beside_covariates
+from omicsieve.predict.layer_gains import layer_scores
 from omicsieve.predict.metrics import score_predictions
 from omicsieve.predict.names import PANEL, WHOLE_PROFILE, WITH_COVARIATES, method_sizes
 from omicsieve.predict.repetitions import training_rows
 from omicsieve.predict.settings import Prediction, Size
+from omicsieve.predict.stacking import Stacked
 from omicsieve.predict.units import comparable
 from omicsieve.select.dataset import Prepared
 from omicsieve.stats.linear import to_predictions
@@ -35,7 +37,7 @@ def score_panels(
     assert test is not None, "only a repetition has held-out rows"
     trained = prepared.train.outcome.take(rows)
     models = fit_prepared(prepared, study_sizes(prepared, size), rows)
-    x = np.clip(prepared.test_x, *value_limits(prepared))
+    x = np.clip(prepared.test_x_or_gaps, *value_limits(prepared))
     scored = {
         own: held_out_scores(model, trained, settings, x, test.outcome, prepared.test_strata)
         for own, model in models.items()
@@ -57,6 +59,19 @@ def score_panels(
         for metric, value in own.items()
     ]
     table = pd.DataFrame(records, columns=["method", "model", "n_features", "metric", "value"])
+    if isinstance(whole := models["all"], Stacked):
+        of_layers = layer_scores(prepared, whole.stack, x, test, scored["all"].strata, rows)
+        aucs = [
+            {
+                "layer": layer,
+                "method": method,
+                "n_features": len(whole.features),
+                "value": one.auc(),
+            }
+            for layer, own in of_layers
+            for method, one in own.items()
+        ]
+        table = pd.concat([table, pd.DataFrame(aucs).assign(model="linear", metric="auc")])
     return (
         comparable(table, prepared.dataset.cohort),
         pd.concat(_as_rows(name, own, test) for name, own in kept.items()),

@@ -12,7 +12,7 @@ _SMALLEST_SLOPE = 0.02
 # On each class's departures from the slope that all share.
 _CLASS_PENALTY = 4.0
 # What chance alone gives out-of-fold scores, in which each pair of samples counts twice.
-_CHANCE_CHI_SQUARE = 2.0
+CHANCE_CHI_SQUARE = 2.0
 
 
 def fit_link(
@@ -29,7 +29,7 @@ def fit_link(
 
 def _shrunk(slope: float, chi_square: float) -> float:
     """Keep the part of the slope that is not luck (van Houwelingen and le Cessie, 1990)."""
-    share = 1 - _CHANCE_CHI_SQUARE / max(chi_square, _CHANCE_CHI_SQUARE)
+    share = 1 - CHANCE_CHI_SQUARE / max(chi_square, CHANCE_CHI_SQUARE)
     return max(slope * share, _SMALLEST_SLOPE)
 
 

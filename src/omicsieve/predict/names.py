@@ -11,7 +11,12 @@ IN_COHORT = "panel_in_cohort"
 CURVE_SIZES = (1, 2, 3, 5, 10, 20)
 SIZED: dict[str, Size] = {f"panel_{size}": size for size in CURVE_SIZES} | {WHOLE_PROFILE: "all"}
 """The points of the curve of performance against size."""
-RESERVED = (PANEL, *SIZED, COVARIATES, WITH_COVARIATES, GAIN, "all", "random", "random_panel")
+LAYER_ALONE, WITH_LAYER, WITHOUT_LAYER = "layer_alone", "with_layer", "without_layer"
+"""Whole profiles, on the samples that have a layer. The last two have the covariates too."""
+RESERVED = (
+    *(PANEL, *SIZED, COVARIATES, WITH_COVARIATES, GAIN, "all", "random", "random_panel"),
+    *(LAYER_ALONE, WITH_LAYER, WITHOUT_LAYER),
+)
 
 
 def method_sizes(size: Size, fitted: Iterable[Size]) -> dict[str, Size]:

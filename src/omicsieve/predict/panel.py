@@ -5,6 +5,7 @@ chance (Paul, Bair, Hastie and Tibshirani, 2008).
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +30,12 @@ class Path:
     gram: np.ndarray
     products: np.ndarray
     shifts: np.ndarray
+
+    @cached_property
+    def gains(self) -> np.ndarray:
+        """How much more of the score's variance each feature explains."""
+        factor = np.linalg.cholesky(self.gram + _FIT_PENALTY * np.eye(len(self.gram)))
+        return np.sum(np.linalg.solve(factor, self.products) ** 2, axis=1)
 
     def coefficients(self, size: int, due: np.ndarray) -> np.ndarray:
         shifts = self.shifts[:, :size]

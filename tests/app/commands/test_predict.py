@@ -17,7 +17,7 @@ from scipy.sparse import csr_array
 from omicsieve.app.cli import main
 from omicsieve.core.errors import InputError
 from omicsieve.predict.freezing import frozen_panel
-from omicsieve.predict.frozen import FrozenPanel
+from omicsieve.predict.layered_panel import read_panel
 from omicsieve.predict.new_samples import read_new_samples
 from omicsieve.predict.reading import Reading
 from omicsieve.predict.validation import admit
@@ -265,7 +265,7 @@ def test_a_panel_without_landmarks_checks_each_sample_too(change):
     table = pd.read_csv(STORED / "new.tsv", sep="\t", index_col=0).T.astype(float)
     table.loc["VS002"] = CHANGES[change](table.loc["VS002"])
     with pytest.raises(InputError, match=r'^sample "VS002": [^"]*$'):
-        FrozenPanel.read(STORED).predict(table)
+        read_panel(STORED).predict(table)
 
 
 def test_extreme_markers_and_depths_are_scored(new):

@@ -16,6 +16,7 @@ from omicsieve.data.cohort.cohort import Cohort, Layer
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.predict.freezing import frozen_panel
 from omicsieve.predict.frozen import FrozenPanel
+from omicsieve.predict.layered_panel import read_panel
 from omicsieve.predict.settings import Prediction, Size, checked_size
 from omicsieve.select import calibration
 from omicsieve.select.dataset import Dataset
@@ -77,4 +78,4 @@ def make_panel(
 
 def load_panel(path: str | Path) -> FrozenPanel:
     """Open a panel's file, or the panel in a study's results folder."""
-    return FrozenPanel.read(Path(path))
+    return read_panel(Path(path))

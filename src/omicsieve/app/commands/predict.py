@@ -12,7 +12,8 @@ import pandas as pd
 
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.files import atomic_path, write_parquet
-from omicsieve.predict.frozen import PROFILE_FILE, FrozenPanel
+from omicsieve.predict.frozen import PROFILE_FILE
+from omicsieve.predict.layered_panel import read_panel
 from omicsieve.predict.new_samples import read_new_samples
 
 _SEPARATORS = {".tsv": "\t", ".csv": ","}
@@ -37,7 +38,7 @@ def main(
     cohort: str | None = None,
     **options: Any,
 ) -> None:
-    panel = FrozenPanel.read(_profile_in(study) if whole_profile else study)
+    panel = read_panel(_profile_in(study) if whole_profile else study)
     panel = panel.chosen(cohort, restandardise)
     if output is not None:
         _check_output(output)

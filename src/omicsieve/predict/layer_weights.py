@@ -1,0 +1,59 @@
+"""How much each layer's score counts, judged by out-of-fold scores of the training rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import nnls
+from scipy.special import erfcx, ndtr
+
+from omicsieve.predict.link import CHANCE_CHI_SQUARE
+from omicsieve.stats.effects import ALPHA
+
+FEWEST_SHARED = 10
+"""With fewer samples in common, how the layers' scores go together is not estimated."""
+_LEAST_SPREAD = 0.01
+
+
+def worths(agreements: np.ndarray, n_subjects: np.ndarray) -> np.ndarray:
+    """Return the correlation with the outcome that each score is expected to have in new samples.
+
+    A model is not truly worse than chance, so this is the mean of what the estimate leaves
+    possible above zero. In a small study, that keeps luck from choosing between the layers.
+    """
+    errors = np.sqrt(CHANCE_CHI_SQUARE / n_subjects)
+    seen = np.arctanh(np.clip(agreements, -0.999, 0.999))
+    return np.tanh(seen + errors * np.sqrt(2 / np.pi) / erfcx(-seen / errors / np.sqrt(2)))
+
+
+def layer_weights(agreements: np.ndarray, n_subjects: np.ndarray, alike: np.ndarray) -> np.ndarray:
+    """Weigh standardised scores, whose correlations are `alike`, by non-negative least squares.
+
+    A layer fades out if it is clearly worse than another, and hardly better than chance.
+    """
+    expected = worths(agreements, n_subjects)
+    spreads, axes = np.linalg.eigh(alike)
+    # Correlations from different samples need not fit together.
+    roots = np.sqrt(np.maximum(spreads, _LEAST_SPREAD))
+    weights = nnls((axes * roots).T, axes.T @ expected / roots)[0]
+    errors = np.sqrt(CHANCE_CHI_SQUARE / n_subjects)
+    seen = np.arctanh(np.clip(agreements, -0.999, 0.999))
+    behind = ((seen[:, None] - seen) / np.hypot(errors[:, None], errors)).min(axis=1)
+    kept = np.clip(np.maximum(ndtr(behind) / ALPHA, seen / errors - 1), 0, 1)
+    return weights * kept if (weights * kept).any() else expected * kept
+
+
+def score_correlations(
+    scores: Sequence[np.ndarray], has: np.ndarray, agreements: np.ndarray
+) -> np.ndarray:
+    """Take each layer's centred scores, with zeros in the rows that lack it."""
+    # Without shared samples, two scores are taken to share only the outcome.
+    alike = np.outer(agreements, agreements)
+    for a, b in zip(*np.nonzero(has.T.astype(int) @ has >= FEWEST_SHARED), strict=True):
+        both = has[:, a] & has[:, b]
+        alike[a, b] = cosine(scores[a][both], scores[b][both])
+    np.fill_diagonal(alike, 1)
+    return alike
+
+
+def cosine(first: np.ndarray, second: np.ndarray) -> float:
+    return float(np.vdot(first, second) / (np.linalg.norm(first) * np.linalg.norm(second) or 1))
