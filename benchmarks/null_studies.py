@@ -17,13 +17,12 @@ from omicsieve.select.choice import choose_method
 from omicsieve.select.dataset import Dataset
 from omicsieve.select.distinct import select_each
 from omicsieve.select.groups.table import group_table
-from omicsieve.select.repeated import select_repetitions
 from omicsieve.select.settings import FitSettings
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.clusters import cluster_features
 from omicsieve.stats.group_names import group_names
 from omicsieve.study.comparison import Comparison
-from omicsieve.study.evaluation import list_scores, panel_scores
+from omicsieve.study.evaluation import repeat
 from omicsieve.study.modules import module_table
 from omicsieve.study.prediction_records import ListScoring, PanelScoring
 from omicsieve.study.records import GeneSets
@@ -35,13 +34,15 @@ FDR = 0.1
 def held_out(dataset, methods, repetitions):
     """Return the mean AUC of each method and control."""
     panels = PanelScoring(size=10, prediction=Prediction())
-    parts = [panel_scores(dataset, panels, repetitions, "cpu")[0]]
-    for name in methods:
-        method = choose_method({"name": name}).method()
-        lists = select_repetitions(method, dataset, repetitions, "cpu")
-        scoring = ListScoring(label=name, fdr=FDR, with_random=name == methods[0])
-        parts.append(list_scores(dataset, scoring, lists, repetitions, "cpu"))
-    table = pd.concat(parts)
+    lists = [
+        (
+            ListScoring(label=name, fdr=FDR, with_random=name == methods[0]),
+            choose_method({"name": name}).method(),
+        )
+        for name in methods
+    ]
+    found = repeat(dataset, repetitions, lists, panels)
+    table = pd.concat([found.controls, *found.scores.values()])
     return table[table["metric"] == "auc"].groupby("method")["value"].mean()
 
 

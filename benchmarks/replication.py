@@ -15,7 +15,7 @@ from omicsieve.select.choice import choose_method
 from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
 from omicsieve.study.associations import associations
-from omicsieve.study.evaluation import panel_scores
+from omicsieve.study.evaluation import repeat
 from omicsieve.study.prediction_records import PanelScoring
 from omicsieve.study.records import GeneSets
 from omicsieve.study.selection import feature_clusters, final_list, group_lists
@@ -106,7 +106,7 @@ def null_row(kind, sizes, seed, with_selection):
     row = {name: len(own) > 0 for name, own in lists(dataset, with_selection).items()}
     if with_selection:
         scoring = PanelScoring(size=10, prediction=Prediction())
-        scores = panel_scores(dataset, scoring, range(len(sizes)), "cpu")[0]
+        scores = repeat(dataset, range(len(sizes)), panels=scoring).controls
         row["AUC"] = scores.query("method == 'panel' and metric == 'auc'")["value"].mean()
     return row
 

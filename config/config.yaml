@@ -1,6 +1,5 @@
 # The demo. It runs when no config is given, and needs no download.
 seed: 1
-repetitions_per_job: 100
 studies:
   # 414 lymphomas on expression arrays (Lenz et al. 2008), from the SurvSet package.
   lymphoma:

@@ -16,7 +16,7 @@ from omicsieve.predict.held_out import score_panels
 from omicsieve.predict.settings import Prediction
 from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
-from omicsieve.study.evaluation import panel_scores
+from omicsieve.study.evaluation import repeat
 from omicsieve.study.prediction_records import PanelScoring
 from tests.predict.several import OUTCOMES, analysed, site
 from tests.study.cohorts import cohort
@@ -80,7 +80,7 @@ def test_without_repetitions_nothing_is_held_out():
 def test_cohorts_that_differ_only_in_scale_and_outcome_are_not_predicted(kind):
     studies = (pooled([site(name, seed, effect=0) for name in "abc"], kind) for seed in range(8))
     scoring = PanelScoring(size=5, prediction=Prediction())
-    table = pd.concat(panel_scores(one, scoring, range(3), "cpu")[0] for one in studies)
+    table = pd.concat(repeat(one, range(3), panels=scoring).controls for one in studies)
     aucs = table[table["metric"] == "auc"].groupby(["method", "model"])["value"].mean()
     assert len(aucs) > 10 and aucs.between(0.44, 0.56).all()
 

@@ -19,7 +19,7 @@ from omicsieve.report.performance import Performance
 from omicsieve.report.prediction import section, tables
 from omicsieve.report.prediction_answer import prediction
 from omicsieve.report.results import StudyResults
-from omicsieve.study.evaluation import panel_scores
+from omicsieve.study.evaluation import repeat
 from omicsieve.study.prediction.held_out import held_out_evidence
 from omicsieve.study.prediction_records import PanelScoring
 from tests.predict.test_studies import CASES, LITTLE, simulate
@@ -82,7 +82,8 @@ def test_r2_and_rmse_are_those_of_all_splits_together():
     subjects = np.minimum(np.arange(24), np.arange(24) // 2 + 6)
     study = dataset(X.to_numpy(), sheet["level"], "continuous", subjects=subjects)
     scoring = PanelScoring(size=3, prediction=Prediction())
-    evaluation, scores = panel_scores(study, scoring, range(10), "cpu")
+    found = repeat(study, range(10), panels=scoring)
+    evaluation, scores = found.controls, found.held_out
     decision = frozen_panel(study.whole(), 3).decision
     table = held_out_evidence(study.cohort, decision, evaluation, scores).tables["performance"]
     values = table.set_index(["method", "metric"])["value"]

@@ -9,7 +9,7 @@ from omicsieve.app.cli import main
 from omicsieve.predict.held_out import score_panels
 from omicsieve.predict.settings import Prediction
 from omicsieve.report.prediction.section import PLOT_NAMES
-from omicsieve.study.evaluation import panel_scores
+from omicsieve.study.evaluation import repeat
 from omicsieve.study.prediction_records import PanelScoring
 from tests.study.cohorts import dataset
 
@@ -114,7 +114,7 @@ def batch_study(seed, **settings):
     batch = np.arange(400) % 2
     values = rng.standard_normal((400, 100)) + np.outer(batch, rng.normal(0, 2, 100))
     study = dataset(values, rng.random(400) < 0.25 + 0.5 * batch, **settings)
-    return panel_scores(study, PanelScoring(size=5, prediction=Prediction()), range(2), "cpu")[0]
+    return repeat(study, range(2), panels=PanelScoring(size=5, prediction=Prediction())).controls
 
 
 @pytest.mark.slow

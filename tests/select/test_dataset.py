@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 
 from omicsieve.core.outcome import as_outcome
 from omicsieve.data.cohort.splits import split_rows
-from omicsieve.predict.repetitions import Candidate, evaluate_repetitions, screened
+from omicsieve.predict.repetitions import Candidate, score_candidates, screened
 from omicsieve.predict.settings import Prediction
 from omicsieve.select.choice import choose_method
 from omicsieve.select.dataset import Dataset
 from omicsieve.select.repeated import select_repetitions
-from omicsieve.study.evaluation import panel_scores
+from omicsieve.study.evaluation import repeat
 from omicsieve.study.prediction_records import PanelScoring
 from tests.study.cohorts import dataset
 
@@ -38,7 +38,7 @@ def test_noise_screened_on_training_rows_predicts_no_better_than_chance():
         values = np.random.default_rng(seed).standard_normal((60, 5000))
         noise = dataset(values, np.arange(60) % 2, keep=40)
         scoring = PanelScoring(size=10, prediction=Prediction())
-        table, _ = panel_scores(noise, scoring, range(4), "cpu")
+        table = repeat(noise, range(4), panels=scoring).controls
         aucs.append(table[table["metric"] == "auc"])
     means = pd.concat(aucs).groupby(["method", "model"])["value"].mean()
     assert {"all", "panel", "random_panel", "whole_profile"} <= set(means.index.get_level_values(0))
@@ -71,7 +71,7 @@ def test_corrupting_the_held_out_rows_changes_nothing_fitted():
 def test_an_empty_list_is_scored_with_the_intercept():
     small = dataset(np.random.default_rng(0).standard_normal((40, 5)), np.arange(40) % 2)
     nothing = Candidate("method", np.empty(0, dtype=np.int64))
-    table = evaluate_repetitions(small, [0, 1], lambda *_: iter([nothing]))
+    table = score_candidates(small.repetition(0), [nothing])
     aucs = table[table["metric"] == "auc"]
     assert set(aucs["model"]) == {"dnn", "forest", "linear"}
     assert (aucs["value"] == 0.5).all()

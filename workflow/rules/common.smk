@@ -279,6 +279,9 @@ def start_run():
         if workflow.non_local_exec:
             require_cluster_paths([ROOT, *SETTINGS.user_files()], Path.cwd())
         claim_folders([PREFIX / folder for folder in STUDY_FOLDERS + PAPER_FOLDERS])
+    for one in workflow.dag.needrun_jobs():
+        if one.rule.name == "run_repetitions" and workflow.dag.reason(one).forced:
+            step_of(one.wildcards).forget_pieces()
     if is_local():
         # This limit spares a cluster's queue. Its timer would hold the end up for a second.
         workflow.scheduler.job_rate_limiter = None

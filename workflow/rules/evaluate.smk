@@ -1,4 +1,25 @@
-# Held-out performance, and calibration on planted outcomes.
+# Repetitions with their held-out performance, and calibration on planted outcomes.
+
+
+rule run_repetitions:
+    input:
+        all_checked,
+        unpack(step_inputs),
+    output:
+        lists="results/{study}/steps/{key}/pack/lists/{span}.parquet",
+        scores="results/{study}/steps/{key}/pack/scores/{span}.parquet",
+        held_out="results/{study}/steps/{key}/pack/held_out/{span}.parquet",
+    log:
+        "logs/{study}/run_repetitions-{span}.{key}.log",
+    conda:
+        "../../envs/omicsieve.yaml"
+    resources:
+        mem_mb=memory(1500, 30),
+        runtime=minutes(30, 1),
+    params:
+        job=step_job,
+    script:
+        "../scripts/run_stage.py"
 
 
 rule evaluate_method:
@@ -9,34 +30,12 @@ rule evaluate_method:
         scores="results/{study}/steps/{key}/scores/methods/{method}/{span}.parquet",
     log:
         "logs/{study}/{method}/evaluation-{span}.{key}.log",
-    conda:
-        "../../envs/omicsieve.yaml"
-    resources:
-        mem_mb=memory(2000, 10),
-        runtime=minutes(20, 0.3),
-        gpu=GPUS,
-    params:
-        job=step_job,
-    script:
-        "../scripts/run_stage.py"
-
-
-rule evaluate_controls:
-    input:
-        all_checked,
-        unpack(step_inputs),
-    output:
-        scores="results/{study}/steps/{key}/scores/controls/{span}.parquet",
-        held_out="results/{study}/steps/{key}/scores/held_out/{span}.parquet",
-    log:
-        "logs/{study}/evaluate_controls-{span}.{key}.log",
     priority: 1
     conda:
         "../../envs/omicsieve.yaml"
     resources:
         mem_mb=memory(2000, 10),
         runtime=minutes(20, 0.3),
-        gpu=GPUS,
     params:
         job=step_job,
     script:

@@ -34,33 +34,25 @@ use rule select_final as train_final with:
         runtime=minutes(30, 1),
 
 
-rule select_repetitions:
+rule train_repetitions:
     input:
         all_checked,
         unpack(step_inputs),
     output:
-        lists="results/{study}/steps/{key}/cpu/{method}/lists/{span}.parquet",
+        lists="results/{study}/steps/{key}/gpu/{method}/lists/{span}.parquet",
     log:
         "logs/{study}/{method}/repetitions-{span}.{key}.log",
     priority: 2
     conda:
         "../../envs/omicsieve.yaml"
     resources:
-        mem_mb=memory(1500, 30),
+        gpu=GPUS,
+        mem_mb=memory(2500, 20),
         runtime=minutes(30, 1),
     params:
         job=step_job,
     script:
         "../scripts/run_stage.py"
-
-
-use rule select_repetitions as train_repetitions with:
-    output:
-        lists="results/{study}/steps/{key}/gpu/{method}/lists/{span}.parquet",
-    resources:
-        gpu=GPUS,
-        mem_mb=memory(2500, 20),
-        runtime=minutes(30, 1),
 
 
 rule cluster_features:

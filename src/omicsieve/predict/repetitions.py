@@ -1,12 +1,11 @@
 """Selecting on the training rows of each repetition, and scoring lists on its held-out rows."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from omicsieve.core.progress import with_progress
 from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.predict.holdout import Holdout
 from omicsieve.predict.joint import new_covariates
@@ -14,7 +13,7 @@ from omicsieve.predict.models import MODELS, score_holdout
 from omicsieve.predict.settings import Size
 from omicsieve.predict.training import within_strata
 from omicsieve.predict.units import comparable
-from omicsieve.select.dataset import Dataset, Prepared
+from omicsieve.select.dataset import Prepared
 from omicsieve.stats.linear import in_one_unit
 from omicsieve.stats.screening.registry import score_features
 
@@ -100,14 +99,3 @@ def score_candidates(prepared: Prepared, candidates: Iterable[Candidate]) -> pd.
     ]
     table = pd.DataFrame(records, columns=["method", "n_features", "model", "metric", "value"])
     return comparable(table, prepared.dataset.cohort)
-
-
-def evaluate_repetitions(
-    dataset: Dataset, numbers: Sequence[int], lists: Callable[[int, Prepared], Iterator[Candidate]]
-) -> pd.DataFrame:
-    """Return the rows of `evaluation.parquet` for the lists of each repetition."""
-    tables = []
-    for number in with_progress(numbers, "repetition"):
-        prepared = dataset.repetition(number)
-        tables.append(score_candidates(prepared, lists(number, prepared)).assign(repetition=number))
-    return pd.concat(tables, ignore_index=True)

@@ -6,11 +6,12 @@ from threadpoolctl import threadpool_limits
 from omicsieve.core.terms import Device
 from omicsieve.select.choice import MethodChoice
 from omicsieve.select.dataset import Dataset, Prepared
+from omicsieve.select.method import Method
 from omicsieve.select.repeated import select_repetitions
 from omicsieve.study.assembly import Findings, assemble
 from omicsieve.study.associations import associations
 from omicsieve.study.checked import Inputs
-from omicsieve.study.evaluation import list_scores, panel_scores
+from omicsieve.study.evaluation import Repeated, repeat
 from omicsieve.study.lists import MethodResult
 from omicsieve.study.provenance import Provenance
 from omicsieve.study.results import Results
@@ -33,7 +34,11 @@ def run_study(
         dataset = inputs.dataset(study.fit_settings(provenance.seed))
         prepared = dataset.whole()
         clusters = feature_clusters(prepared) if study.methods or study.groups else pd.DataFrame()
-        methods = [_run_method(study, prepared, choice, device) for choice in study.methods]
+        repeated = _repeated(study, dataset, device)
+        methods = [
+            _run_method(study, prepared, choice, repeated.lists[choice.label], device)
+            for choice in study.methods
+        ]
         groups = group_runs = pd.DataFrame()
         if study.groups:
             groups = group_lists(prepared, clusters)
@@ -45,32 +50,31 @@ def run_study(
             methods,
             groups,
             group_runs,
-            *_scores(study, dataset, methods, device),
+            joined([repeated.controls, *repeated.scores.values()]),
+            repeated.held_out,
         )
         return assemble(name, study, inputs, found, provenance)
 
 
 def _run_method(
-    study: Study, prepared: Prepared, choice: MethodChoice, device: Device
+    study: Study, prepared: Prepared, choice: MethodChoice, lists: pd.DataFrame, device: Device
 ) -> MethodResult:
     device = choice.device(device)
-    lists = runs = pd.DataFrame()
     final, arrays = final_list(prepared, choice, device)
-    if numbers := prepared.dataset.numbers(range(study.repetitions)):
-        lists = select_repetitions(choice.method(), prepared.dataset, numbers, device)
-    if study.calibrate:
-        runs = calibration_runs(prepared, choice, study.fdr, device)
+    runs = (
+        calibration_runs(prepared, choice, study.fdr, device) if study.calibrate else pd.DataFrame()
+    )
     return MethodResult(choice.label, final, arrays, lists, runs, study.fdr)
 
 
-def _scores(
-    study: Study, dataset: Dataset, methods: list[MethodResult], device: Device
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    if not (numbers := dataset.numbers(range(study.repetitions))):
-        return pd.DataFrame(), pd.DataFrame()
-    controls, held_out = panel_scores(dataset, study.panel_scoring(), numbers, device)
-    of_lists = (
-        list_scores(dataset, study.list_scoring(choice), one.repeated, numbers, device)
-        for choice, one in zip(study.methods, methods, strict=True)
-    )
-    return joined([controls, *of_lists]), held_out
+def _repeated(study: Study, dataset: Dataset, device: Device) -> Repeated:
+    numbers = dataset.numbers(range(study.repetitions))
+
+    def method_or_lists(choice: MethodChoice) -> Method | pd.DataFrame:
+        """Networks train faster for all repetitions at once."""
+        if (method := choice.method()).uses_gpu and numbers:
+            return select_repetitions(method, dataset, numbers, choice.device(device))
+        return method
+
+    methods = [(study.list_scoring(choice), method_or_lists(choice)) for choice in study.methods]
+    return repeat(dataset, numbers, methods, study.panel_scoring())

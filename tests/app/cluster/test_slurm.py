@@ -16,13 +16,7 @@ GUIDE = ROOT / "docs" / "cluster.md"
 QUICK_CHECKS = "--slurm-init-seconds-before-status-checks=2"
 TRAINED = f"results/{STUDY}/steps/*/gpu/stg/final.json"
 PROFILE = ["--profile", "profiles/slurm"]
-GPU_RULES = {
-    "train_final",
-    "train_repetitions",
-    "train_calibration",
-    "evaluate_method",
-    "evaluate_controls",
-}
+GPU_RULES = {"train_final", "train_repetitions", "train_calibration"}
 
 needs_slurm = pytest.mark.skipif(
     "OMICSIEVE_TEST_SLURM" not in os.environ,

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from functools import cache
 
+import pandas as pd
 import pytest
 
 from omicsieve.app.config.load import load_config
@@ -15,6 +16,7 @@ from omicsieve.app.jobs.plan import Plan
 from omicsieve.core.errors import InputError
 from omicsieve.data.download.fetch import fetch
 from omicsieve.data.download.sources import Msigdb
+from omicsieve.study import evaluation
 from tests.app.workflow.edits import EDITS, FITS, LONG_JOBS, Project, edit
 from tests.app.workflow.support import BINARY, write_config
 from tests.data.download import stock
@@ -64,6 +66,34 @@ def test_a_network_reruns_only_the_method_that_uses_it(project):
     edit(project, "network")
     new = steps(project.config()).keys() - before.keys()
     assert [file.split("/")[-2] for file in new if file.endswith("final.json")] == ["gedfn"]
+
+
+def run_pack(project):
+    """Return the tables of the study's only pack of repetitions."""
+    found = steps(project.config()).values()
+    for step in (one for stage in ("cohort", "pack") for one in found if one.job.stage == stage):
+        step.job.run(**step.inputs, **step.outputs)
+    return step, [pd.read_parquet(file) for file in step.outputs.values()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "spared"),
+    [("fdr", ["select_prepared", "score_panels"]), ("panel size", ["select_prepared"])],
+)
+def test_a_pack_redoes_only_what_changed_and_equals_a_fresh_one(project, monkeypatch, name, spared):
+    run_pack(project)
+    edit(project, name)
+    with monkeypatch.context() as patch:
+        for function in spared:
+            patch.delattr(evaluation, function)
+        step, tables = run_pack(project)
+        step.forget_pieces()
+        with pytest.raises(NameError):
+            run_pack(project)
+    for table, fresh in zip(tables, run_pack(project)[1], strict=True):
+        assert len(table)
+        pd.testing.assert_frame_equal(table, fresh, check_exact=True)
 
 
 def test_a_screening_cohort_reruns_selection(project):

@@ -21,8 +21,8 @@ RULES = {
     "network": "read_network",
     "validation_cohort": "read_validation_cohort",
     "final": "select_final",
-    "repetitions": "select_repetitions",
-    "evaluation": "evaluate_method",
+    "repetitions": "run_repetitions",
+    "evaluation": "run_repetitions",
     "clusters": "cluster_features",
     "associations": "test_associations",
     "results": "collect",
@@ -58,7 +58,7 @@ def test_a_sequence_of_edits_and_faults_ends_as_a_fresh_run(tmp_path):
     shutil.rmtree(tmp_path / ".snakemake")
     planned = set(run(project, "--dry-run"))
     assert planned >= {RULES[stage] for stage in affected}
-    assert not planned & {"select_final", "select_repetitions", "evaluate_method"}
+    assert not planned & {"select_final", "run_repetitions"}
 
     # Long jobs wait for a bad file that they do not read, and undoing all leaves nothing stale.
     affected = edit(project, "seed")

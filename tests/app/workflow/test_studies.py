@@ -205,4 +205,4 @@ def test_one_methods_settings_rerun_only_its_own_jobs(folder):
     plan = omicsieve("run", config, "--dry-run", "--quiet", "rules", folder=folder)
     rules = {line.split()[0] for line in plan.splitlines() if line.strip()}
     assert {"train_final", "train_repetitions", "collect", "report_study"} <= rules
-    assert not rules & {"read_cohort", "select_final", "select_repetitions", "evaluate_controls"}
+    assert not rules & {"read_cohort", "select_final", "run_repetitions"}

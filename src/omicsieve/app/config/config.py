@@ -23,7 +23,11 @@ class Config(Settings):
     device: Device = Field(
         default="auto", description="Where networks train. `auto` takes a GPU if any."
     )
-    repetitions_per_job: int = Field(default=50, ge=1, description="On CPUs, it changes no result.")
+    repetitions_per_job: int | None = Field(
+        default=None,
+        ge=1,
+        description="If unset, 10, or 50 where networks train. On CPUs, it changes no result.",
+    )
     studies: dict[str, Study] = Field(default_factory=dict, description="Studies, by name.")
     paper: PaperSettings | None = Field(default=None, description="A paper to rerun.")
     scale: Literal["full", "quick"] = Field(

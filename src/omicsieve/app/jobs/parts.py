@@ -4,12 +4,31 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from omicsieve.select.choice import MethodChoice
+from omicsieve.study.prediction_records import ListScoring, PanelScoring
+
+
+class MethodPieces(BaseModel):
+    """Where a pack of repetitions keeps one method's lists and their scores."""
+
+    method: MethodChoice
+    scoring: ListScoring
+    lists: Path
+    scores: Path
+
+
+class PanelPieces(BaseModel):
+    scoring: PanelScoring
+    scores: Path
+    held_out: Path
+
 
 class MethodParts(BaseModel):
     label: str
     final: Path
     arrays: Path
     lists: list[Path]
+    """These may hold other methods' lists too."""
     calibration: list[Path]
 
 

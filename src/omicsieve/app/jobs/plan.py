@@ -16,7 +16,7 @@ from pydantic_core import to_jsonable_python
 from omicsieve.app.config.config import Config
 from omicsieve.app.jobs.checksums import Content, digest, software_digest
 from omicsieve.app.jobs.job import Expected, Job
-from omicsieve.app.jobs.parts import Parts, all_files
+from omicsieve.app.jobs.parts import MethodPieces, PanelPieces, Parts, all_files
 from omicsieve.app.jobs.publish import Publication
 from omicsieve.core.files import read_json
 from omicsieve.data.download.sources import Download
@@ -29,6 +29,9 @@ from omicsieve.study.settings import Study
 
 Source = InputFile | Download
 Files = Mapping[str, str | list[str]]
+Span = tuple[int, int]
+# Short jobs keep all cores busy to the end, but networks train faster in large stacks.
+_PACKED_TOGETHER, _TRAINED_TOGETHER = 10, 50
 _ASSOCIATIONS = (
     "shortlist",
     "marginal",
@@ -54,6 +57,13 @@ class Step:
 
     def is_done(self) -> bool:
         return all(Path(file).exists() for file in self.outputs.values())
+
+    def forget_pieces(self) -> None:
+        """Have a pack do again what it would take from earlier runs."""
+        if self.job.stage == "pack":
+            methods = map(MethodPieces.model_validate, self.job.settings["methods"])
+            for file in all_files([*methods, PanelPieces(**self.job.settings["panels"])]):
+                Path(file).unlink(missing_ok=True)
 
     def user_files(self) -> list[str]:
         sources = (one.source for one in self.job.reads)
@@ -264,40 +274,60 @@ class _StudyPlan:
             **settings,
         ).outputs
 
-    def _spans(self) -> list[tuple[int, int]]:
-        size, total = self.config.repetitions_per_job, self.study.repetitions
+    def _spans(self, usual: int) -> list[Span]:
+        size, total = self.config.repetitions_per_job or usual, self.study.repetitions
         # Each repetition holds out a cohort, and only the data say how many there are.
         size = max(total, 1) if self.study.has_cohorts else size
         return [(start, min(start + size, total)) for start in range(0, total, size)]
 
-    def _score(
-        self, scoring: object, span: tuple[int, int], inputs: Files, **folders: str
-    ) -> dict[str, str]:
+    def _score(self, scoring: object, span: Span, inputs: Files, **folders: str) -> dict[str, str]:
         return self._fit(
             "evaluation",
-            {name: f"scores/{own}/{span[0]}-{span[1]}.parquet" for name, own in folders.items()},
+            {name: f"scores/{own}/{_span_file(span)}" for name, own in folders.items()},
             {**self._files("ranking"), **inputs},
             fit=self.fit,
             scoring=scoring,
-            device=self.config.device,
             span=span,
         ).outputs
 
-    def _method(self, choice: MethodChoice) -> dict[str, Any]:
+    def _repeat(self, choice: MethodChoice, span: Span) -> MethodPieces:
+        lists = self._select(
+            "repetitions", choice, {"lists": f"lists/{_span_file(span)}"}, span=span
+        )
+        scoring = self.study.list_scoring(choice)
+        scores = self._score(scoring, span, lists, scores=f"methods/{choice.label}")
+        return MethodPieces.model_validate({"method": choice, "scoring": scoring} | lists | scores)
+
+    def _pack(self, span: Span) -> dict[str, str]:
+        """The steps that it plans for its pieces only give them keys: this one job does them."""
+        choices = [choice for choice in self.study.methods if not choice.method().uses_gpu]
+        methods = [choice.method() for choice in choices]
+        scoring = self.study.panel_scoring()
+        files = self._score(scoring, span, {}, scores="controls", held_out="held_out")
+        return self._fit(
+            "pack",
+            {name: f"pack/{name}/{_span_file(span)}" for name in ("lists", "scores", "held_out")},
+            self._files("ranking", *["network"] * any(one.needs_network for one in methods)),
+            reads=[download for one in methods for download in one.downloads()],
+            fit=self.fit,
+            span=span,
+            methods=[self._repeat(choice, span) for choice in choices],
+            panels=PanelPieces.model_validate({"scoring": scoring} | files),
+        ).outputs
+
+    def _method(self, choice: MethodChoice, packs: list[dict[str, str]]) -> dict[str, Any]:
         files = {"final": "final.json", "arrays": "arrays.npz", "receipt": "final.read.json"}
         parts: dict[str, Any] = {
             "label": choice.label,
-            "lists": [],
+            "lists": [pack["lists"] for pack in packs],
             "scores": [],
             "calibration": [],
         }
         parts |= self._select("final", choice, files)
-        for span in self._spans():
-            files = {"lists": f"lists/{span[0]}-{span[1]}.parquet"}
-            lists = self._select("repetitions", choice, files, span=span)
-            parts["lists"].append(lists["lists"])
-            scoring, folder = self.study.list_scoring(choice), f"methods/{choice.label}"
-            parts["scores"].append(self._score(scoring, span, lists, scores=folder)["scores"])
+        if choice.method().uses_gpu:
+            trained = [self._repeat(choice, span) for span in self._spans(_TRAINED_TOGETHER)]
+            parts["lists"] = [one.lists for one in trained]
+            parts["scores"] = [one.scores for one in trained]
         if self.study.calibrate:
             files = {"runs": "calibration.parquet"}
             runs = self._select("calibration", choice, files, fdr=self.study.fdr)
@@ -325,11 +355,8 @@ class _StudyPlan:
                 files = {"runs": "group_calibration.parquet"}
                 step = self._fit("group_calibration", files, inputs, fit=self.fit, fdr=study.fdr)
                 group_runs = step.outputs
-        controls = [
-            self._score(study.panel_scoring(), span, {}, scores="controls", held_out="held_out")
-            for span in self._spans()
-        ]
-        methods = [self._method(choice) for choice in study.methods]
+        packs = [self._pack(span) for span in self._spans(_PACKED_TOGETHER)]
+        methods = [self._method(choice, packs) for choice in study.methods]
         parts = Parts.model_validate(
             {
                 **self.checked,
@@ -341,10 +368,10 @@ class _StudyPlan:
                 "groups": list(groups.values()),
                 "group_calibration": list(group_runs.values()),
                 "scores": [
-                    *(one["scores"] for one in controls),
+                    *(one["scores"] for one in packs),
                     *(file for one in methods for file in one["scores"]),
                 ],
-                "held_out": [one["held_out"] for one in controls],
+                "held_out": [one["held_out"] for one in packs],
                 "receipts": [
                     one["receipt"] for one in (*(s.outputs for s in self.checks), *methods)
                 ],
@@ -353,7 +380,7 @@ class _StudyPlan:
         last = self._add(
             "results",
             {"summary": "finished/summary.json"},
-            {"parts": all_files(parts)},
+            {"parts": list(dict.fromkeys(all_files(parts)))},
             # The provenance spells out the whole path of each input.
             identity=Path.cwd(),
             name=self.name,
@@ -362,6 +389,10 @@ class _StudyPlan:
             parts=parts,
         )
         return self.plan.publication(self.folder, self.parent, last)
+
+
+def _span_file(span: Span) -> str:
+    return f"{span[0]}-{span[1]}.parquet"
 
 
 def _tables(*names: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Fit one method on the training rows of some repetitions."""
+"""Train one method's networks on the training rows of some repetitions."""
 
 from pathlib import Path
 
@@ -22,4 +22,5 @@ def run(
 ) -> None:
     dataset = read_dataset(cohort, fit, ranking, network)
     numbers = dataset.numbers(range(*span))
-    write_parquet(select_repetitions(method.method(), dataset, numbers, device), lists)
+    found = select_repetitions(method.method(), dataset, numbers, device)
+    write_parquet(found.assign(method=method.label), lists)

@@ -44,4 +44,6 @@ def _read_method(parts: MethodParts, fdr: float) -> MethodResult:
     with np.load(parts.arrays) as stored:
         arrays = dict(stored)
     lists, runs = read_parts(parts.lists), read_parts(parts.calibration)
+    if parts.lists:
+        lists = lists[lists.pop("method") == parts.label].reset_index(drop=True)
     return MethodResult(parts.label, read_json(FinalList, parts.final), arrays, lists, runs, fdr)
