@@ -34,6 +34,66 @@ crc-cohorts-samples:
   licence: MIT
   credit: curatedMetagenomicData; prepared by Ma et al. 2022 (MMUPHin)
 
+labour-cytof:
+  about: Mass cytometry of 150 blood samples from 53 pregnant women
+  address: https://raw.githubusercontent.com/gregbellan/Stabl/8362feba6c0b66c7bf6827204e5295a5652841fa/Sample%20Data/Onset%20of%20Labor/Training/CyTOF.csv
+  size: 2453609
+  sha256: c17d4d2ad44a2a8b1da887a58b0cf190c1f74c23755f0f80c6231945f97f47f6
+  licence: Clear BSD
+  credit: Stelzer et al. 2021, Sci Transl Med; prepared by Hedou et al. 2024 (Stabl)
+  samples: labour-days
+
+labour-proteins:
+  about: Plasma proteins of 150 blood samples from 53 pregnant women
+  address: https://raw.githubusercontent.com/gregbellan/Stabl/8362feba6c0b66c7bf6827204e5295a5652841fa/Sample%20Data/Onset%20of%20Labor/Training/Proteomics.csv
+  size: 3623420
+  sha256: 5037b8e2ff3c28c4d562bb32e6d04977c1532f73d659bdccaefa18271785dfba
+  licence: Clear BSD
+  credit: Stelzer et al. 2021, Sci Transl Med; prepared by Hedou et al. 2024 (Stabl)
+  samples: labour-days
+
+labour-days:
+  about: The days to labour of the samples of labour-cytof and labour-proteins
+  address: https://raw.githubusercontent.com/gregbellan/Stabl/8362feba6c0b66c7bf6827204e5295a5652841fa/Sample%20Data/Onset%20of%20Labor/Training/DOS.csv
+  size: 2238
+  sha256: 11889faf2d1c3846025f57fa89e3a92f036aeff7162596a4d69f7eccf72695ec
+  licence: Clear BSD
+  credit: Stelzer et al. 2021, Sci Transl Med; prepared by Hedou et al. 2024 (Stabl)
+
+labour-women:
+  about: The woman who gave each sample of labour-cytof and labour-proteins
+  address: https://raw.githubusercontent.com/gregbellan/Stabl/8362feba6c0b66c7bf6827204e5295a5652841fa/Sample%20Data/Onset%20of%20Labor/Training/ID.csv
+  size: 1956
+  sha256: 7f8bd968a8d85f93d7f2cd9e9401face2190e3bbb0ed2fb7c76d2a7502b76ae8
+  licence: Clear BSD
+  credit: Stelzer et al. 2021, Sci Transl Med; prepared by Hedou et al. 2024 (Stabl)
+
+labour-validation-cytof:
+  about: Mass cytometry of 27 samples from 10 other women, on another scale
+  address: https://raw.githubusercontent.com/gregbellan/Stabl/8362feba6c0b66c7bf6827204e5295a5652841fa/Sample%20Data/Onset%20of%20Labor/Validation/CyTOF_validation.csv
+  size: 721575
+  sha256: 912053964c201c215ce557ab9bc43488a74da3f9c1b2b331f5ec5b85de40ccfd
+  licence: Clear BSD
+  credit: Stelzer et al. 2021, Sci Transl Med; prepared by Hedou et al. 2024 (Stabl)
+  samples: labour-validation-days
+
+labour-validation-proteins:
+  about: Plasma proteins of 21 of the samples of labour-validation-cytof
+  address: https://raw.githubusercontent.com/gregbellan/Stabl/8362feba6c0b66c7bf6827204e5295a5652841fa/Sample%20Data/Onset%20of%20Labor/Validation/Proteomics_validation.csv
+  size: 516755
+  sha256: 55fb10bd1d2093d8bc593e7d4509fb51389f8882b842db1e8bf8139ff6584c71
+  licence: Clear BSD
+  credit: Stelzer et al. 2021, Sci Transl Med; prepared by Hedou et al. 2024 (Stabl)
+  samples: labour-validation-days
+
+labour-validation-days:
+  about: The days to labour of the validation samples
+  address: https://raw.githubusercontent.com/gregbellan/Stabl/8362feba6c0b66c7bf6827204e5295a5652841fa/Sample%20Data/Onset%20of%20Labor/Validation/DOS_validation.csv
+  size: 356
+  sha256: f1bf4ed0dc1f577fb59e44b4a9014bcc4b7516677705c524790cadfc226c8ab6
+  licence: Clear BSD
+  credit: Stelzer et al. 2021, Sci Transl Med; prepared by Hedou et al. 2024 (Stabl)
+
 tb-gse101705:
   about: Blood expression of 44 people, with and without active tuberculosis
   address: https://raw.githubusercontent.com/wejlab/curatedTBData/278468c8a14fb383e864fb2bf444e2af03ac3c89/data/GSE101705_assay_curated.rda

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import coo_array, csr_array, issparse, triu
 
 from omicsieve.core.errors import InputError
-from omicsieve.data.genes.matching import match_features
+from omicsieve.data.genes.matching import NoMatch, match_features
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.read.network import Edges, table_edges
 from omicsieve.data.read.table import names_array, text_frame
@@ -35,7 +35,7 @@ def link_features(
     directed = stands_for.T @ between_names @ stands_for
     upper = triu(directed + directed.T, k=1)
     if not upper.nnz:
-        raise InputError(
+        raise NoMatch(
             f"{source}: no edge joins two features of the matrix. {edges.reading} "
             "Check that these are the two ends, and that the network is of the same species."
         )

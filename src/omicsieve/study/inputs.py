@@ -1,13 +1,17 @@
 """Reading and checking all that a study needs, before any long job."""
 
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import block_diag, csr_array
 
 from omicsieve.core.errors import naming_source, quoted
+from omicsieve.core.layer_names import qualified
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.giveaways import separator_remarks
 from omicsieve.data.cohort.notes import notes_by_part
@@ -17,7 +21,7 @@ from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.cohort.subjects import describe_units, require_enough_subjects
 from omicsieve.data.download.fetch import fetch
 from omicsieve.data.download.sources import Download
-from omicsieve.data.genes.matching import match_gene_sets
+from omicsieve.data.genes.matching import NoMatch, match_gene_sets
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.links import coverage, link_features
 from omicsieve.data.preprocess.settings import Preprocessing
@@ -34,6 +38,8 @@ from omicsieve.study.processing import processing_of
 from omicsieve.study.records import GeneSets
 from omicsieve.study.single_features import assumes_gaussian_values
 from omicsieve.study.summary import CohortSummary, MemberSummary, Processing
+
+_Found = TypeVar("_Found")
 
 
 def local_path(source: InputFile | Download) -> Path:
@@ -214,29 +220,58 @@ def _gap_note(processing: Processing) -> str:
 
 
 def read_study_gene_sets(
-    sources: tuple[InputFile | Download, ...], cohort: Cohort, genes: GeneNames
+    sources: tuple[InputFile | Download, ...], cohort: Cohort, genes: Mapping[str, GeneNames]
 ) -> GeneSets:
     found = GeneSets()
     for number, source in enumerate(sources, 1):
         name = source_name(source)
         name = f"{name} ({number})" if name in found.libraries else name
-        found.libraries[name], notes = match_gene_sets(
-            read_gene_sets(local_path(source)), cohort.features, cohort.symbols, genes, source=name
-        )
+        sets = read_gene_sets(local_path(source))
+        matched, notes = _in_each_layer(partial(match_gene_sets, sets), name, cohort, genes)
+        if len(cohort.layers) > 1:
+            matched = {
+                layer: {key: qualified(layer, members).tolist() for key, members in own.items()}
+                for layer, own in matched.items()
+            }
+        found.libraries[name] = {
+            key: [feature for own in matched.values() for feature in own[key]] for key in sets
+        }
         found.notes += notes
     return found
 
 
 def read_study_network(
-    sources: tuple[InputFile | Download, ...], cohort: Cohort, genes: GeneNames
+    sources: tuple[InputFile | Download, ...], cohort: Cohort, genes: Mapping[str, GeneNames]
 ) -> tuple[csr_array, list[str]]:
-    """Return the links between the cohort's features that any of the sources has, and notes."""
-    links = csr_array((len(cohort.features),) * 2, dtype=bool)
+    """Return the links within each layer that any of the sources has, and notes."""
+    blocks = {one.name: csr_array((len(one.features),) * 2, dtype=bool) for one in cohort.layers}
     notes: list[str] = []
     for source in sources:
         file = source if isinstance(source, InputFile) else InputFile(path=fetch(source))
-        found, own_notes = link_features(
-            read_network(file), cohort.features, cohort.symbols, genes, source_name(source)
-        )
-        links, notes = links + found, notes + own_notes
+        link = partial(link_features, read_network(file))
+        found, own_notes = _in_each_layer(link, source_name(source), cohort, genes)
+        blocks |= {name: blocks[name] + own for name, own in found.items()}
+        notes += own_notes
+    links = csr_array(block_diag([*blocks.values()], format="csr"))
     return links, [*notes, coverage(links)]
+
+
+def _in_each_layer(
+    match: Callable[..., tuple[_Found, list[str]]],
+    source: str,
+    cohort: Cohort,
+    genes: Mapping[str, GeneNames],
+) -> tuple[dict[str, _Found], list[str]]:
+    """A layer of taxa or metabolites has no genes, so only some layer must match."""
+    found, notes, faults = {}, {}, []
+    for one in cohort.layers:
+        try:
+            found[one.name], notes[one.name] = match(
+                one.features, one.symbols, genes[one.name], source=source
+            )
+        except NoMatch as fault:
+            faults.append(fault)
+            notes[one.name] = [f"{source} matches nothing in it."]
+    if not found:
+        raise faults[0]
+    return found, notes_by_part(notes, "layer") if len(notes) > 1 else notes[one.name]

@@ -5,10 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from omicsieve.core.errors import InputError, quoted
+from omicsieve.core.errors import InputError, naming_source, quoted
+from omicsieve.core.outcome import Outcome
 from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.data.cohort.layers.load import load_layers
+from omicsieve.data.cohort.layers.settings import LayeredInput
 from omicsieve.data.cohort.load import load_cohort
-from omicsieve.data.cohort.overlap import shared_patients
+from omicsieve.data.cohort.overlap import shared_by_name, shared_patients
 from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.preprocess.settings import Preprocessing
@@ -24,9 +27,12 @@ _FEWEST_SAMPLES = 6
 
 
 def rank_on_other_cohort(
-    settings: CohortInput, method: str, study: Cohort, genes: GeneNames
+    settings: CohortInput, method: str, study: Cohort, genes: Mapping[str, GeneNames]
 ) -> Ranking:
-    other, pairing = _read_matched(settings, study, genes, "screening")
+    other, title = load_cohort(settings, for_matching=True), _title(settings, "screening")
+    pairing = Pairing.of(study.features, study.symbols, other.layer, genes[study.layer.name], title)
+    shared = shared_patients(study, other, pairing.study_columns, pairing.columns)
+    other = _without(other, shared, title, pairing.notes)
     with naming(settings):
         prepared = Dataset(other, FitSettings(preprocess=Preprocessing())).whole()
     scores = np.full(len(other.features), -np.inf)
@@ -38,15 +44,47 @@ def rank_on_other_cohort(
     return Ranking(features=study.features[ranked].tolist(), notes=[*other.notes, note])
 
 
-def read_validation_cohort(settings: CohortInput, study: Cohort, genes: GeneNames) -> Cohort:
+def read_validation_cohort(
+    settings: LayeredInput, study: Cohort, genes: Mapping[str, GeneNames]
+) -> Cohort:
     """Return all its features, the shared ones under the study's names, and the study's classes."""
-    other, pairing = _read_matched(settings, study, genes, "validation")
+    if settings.layers:
+        title = "the validation cohort"
+        with naming_source(title):
+            other = load_layers(settings, for_matching=True)
+    else:
+        title = _title(settings, "validation")
+        other = load_cohort(settings, for_matching=True).with_layer(name=study.layer.name)
+    if len(other.layers) > 1 and _is_too_small(other):
+        raise InputError(
+            f"{title} has too few samples, or too few of a class. Check its outcome, or remove it."
+        )
+    ours, layers, notes = {one.name: one for one in study.layers}, [], []
+    for theirs, part in zip(other.layers, settings.parts, strict=True):
+        names = ours[theirs.name].features, ours[theirs.name].symbols
+        pairing = Pairing.of(*names, theirs, genes[theirs.name], _title(part, "validation"))
+        layers.append(pairing.renamed(*names, theirs))
+        notes += pairing.notes
+    other = replace(other, layers=tuple(layers))
+    other = _with_measured_layers(_without(other, shared_by_name(study, other), title, notes))
+    if len(study.layers) > 1:
+        other = replace(other, notes=(*other.notes, _layers_note(other, study)))
+    return replace(other, outcome=_in_study_classes(other, study, title))
+
+
+def _layers_note(other: Cohort, study: Cohort) -> str:
+    counts = dict(zip(other.layer_names, other.has_layers.sum(axis=0), strict=True))
+    listed = ", ".join(f'{counts.get(name, 0):,} have "{name}"' for name in study.layer_names)
+    return f"Of the validation cohort's {len(other.samples):,} samples, {listed}."
+
+
+def _in_study_classes(other: Cohort, study: Cohort, title: str) -> Outcome:
     outcome, labels = other.outcome, [label.casefold() for label in study.outcome.labels]
     theirs = [label.casefold() for label in outcome.labels]
     if outcome.type == "multiclass":
         if not set(theirs) <= set(labels):
             raise InputError(
-                f"{source_name(settings.matrix[0])}: the validation classes "
+                f"{title}: the validation classes "
                 f"{quoted(outcome.labels)} are not all among the study's, "
                 f"{quoted(study.outcome.labels)}. Rename them, or leave them out with `where`."
             )
@@ -54,8 +92,7 @@ def read_validation_cohort(settings: CohortInput, study: Cohort, genes: GeneName
         outcome = replace(outcome, values=codes, labels=study.outcome.labels)
     elif theirs and theirs == labels[::-1]:
         outcome = replace(outcome, values=1 - outcome.values, labels=study.outcome.labels)
-    layer = pairing.renamed(study.features, study.symbols, other.layer)
-    return replace(other, layers=(layer,), outcome=outcome)
+    return outcome
 
 
 def independent_cohorts(cohorts: Mapping[str, Cohort]) -> tuple[dict[str, Cohort], list[str]]:
@@ -63,14 +100,14 @@ def independent_cohorts(cohorts: Mapping[str, Cohort]) -> tuple[dict[str, Cohort
     kept: dict[str, Cohort] = {}
     notes = []
     for name, cohort in cohorts.items():
-        shared = {earlier: _shared(own, cohort) for earlier, own in kept.items()}
+        shared = {earlier: shared_by_name(own, cohort) for earlier, own in kept.items()}
         if holders := [earlier for earlier, rows in shared.items() if rows.any()]:
             is_shared = np.any(list(shared.values()), axis=0)
             overlap = (
                 f'{is_shared.sum():,} samples of the validation cohort "{name}" are also in '
                 f"{quoted(holders)}: {quoted(cohort.samples[is_shared])}."
             )
-            cohort = cohort.take(np.flatnonzero(~is_shared))
+            cohort = _with_measured_layers(cohort.take(np.flatnonzero(~is_shared)))
             if _is_too_small(cohort):
                 notes.append(f"{overlap} Too few others remain, so it was not used.")
                 continue
@@ -79,18 +116,16 @@ def independent_cohorts(cohorts: Mapping[str, Cohort]) -> tuple[dict[str, Cohort
     return kept, notes
 
 
-def _read_matched(
-    settings: CohortInput, study: Cohort, genes: GeneNames, role: str
-) -> tuple[Cohort, Pairing]:
-    """The cohort's notes are only those on its matching."""
-    other = load_cohort(settings, for_matching=True)
-    name = f"{source_name(settings.matrix[0])} (the {role} cohort)"
-    pairing = Pairing.of(study.features, study.symbols, other.layer, genes, name)
-    shared = shared_patients(study, other, pairing.study_columns, pairing.columns)
+def _title(settings: CohortInput, role: str) -> str:
+    return f"{source_name(settings.matrix[0])} (the {role} cohort)"
+
+
+def _without(other: Cohort, shared: np.ndarray, title: str, notes: list[str]) -> Cohort:
+    """Leave out the study's own samples. The cohort's notes are only those on its matching."""
     if not shared.any():
-        return replace(other, notes=tuple(pairing.notes)), pairing
+        return replace(other, notes=tuple(notes))
     overlap = (
-        f"{name}: {shared.sum():,} samples are also in the study: {quoted(other.samples[shared])}"
+        f"{title}: {shared.sum():,} samples are also in the study: {quoted(other.samples[shared])}"
     )
     other = other.take(np.flatnonzero(~shared))
     if _is_too_small(other):
@@ -98,13 +133,17 @@ def _read_matched(
             f"{overlap}. Too few others remain, and reusing samples would make the results look "
             "better than they are. Give an independent cohort, or remove this one."
         )
-    return replace(other, notes=(*pairing.notes, f"{overlap}. They were left out of it.")), pairing
+    return replace(other, notes=(*notes, f"{overlap}. They were left out of it."))
 
 
-def _shared(known: Cohort, other: Cohort) -> np.ndarray:
-    """Both have the study's names for their features."""
-    _, ours, theirs = np.intersect1d(known.features, other.features, return_indices=True)
-    return shared_patients(known, other, ours, theirs)
+def _with_measured_layers(cohort: Cohort) -> Cohort:
+    """Samples that were left out may have been all that had a layer, or all that lacked one."""
+    layers = (
+        replace(one, lacking=None) if has.all() else one
+        for one, has in zip(cohort.layers, cohort.has_layers.T, strict=True)
+        if has.any()
+    )
+    return replace(cohort, layers=tuple(layers))
 
 
 def _is_too_small(cohort: Cohort) -> bool:

@@ -10,18 +10,19 @@ from omicsieve.study.settings import Study
 def read_inputs(study: Study, cohort: Cohort) -> tuple[Inputs, list[str]]:
     """Check the cohort, and read the other inputs in its names. Also returns their notes."""
     summary = describe_cohort(cohort, study, study.preprocess)
-    sets = read_study_gene_sets(study.gene_sets, cohort, study.genes)
+    genes = study.layer_genes
+    sets = read_study_gene_sets(study.gene_sets, cohort, genes)
     notes = list(sets.notes)
     network = ranking = None
     if study.network:
-        network, network_notes = read_study_network(study.network, cohort, study.genes)
+        network, network_notes = read_study_network(study.network, cohort, genes)
         notes += network_notes
     if study.screen and study.screen.cohort:
         screen = study.screen
-        ranking = rank_on_other_cohort(study.screen.cohort, screen.method, cohort, study.genes)
+        ranking = rank_on_other_cohort(study.screen.cohort, screen.method, cohort, genes)
         notes += ranking.notes
     validation = {
-        name: read_validation_cohort(one, cohort, study.genes)
+        name: read_validation_cohort(one, cohort, genes)
         for name, one in study.validation_cohorts.items()
     }
     notes += [note for one in validation.values() for note in one.notes]

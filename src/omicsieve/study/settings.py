@@ -4,8 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from omicsieve.core.errors import quoted
+from omicsieve.core.errors import did_you_mean, quoted
 from omicsieve.core.settings import Settings, as_list
+from omicsieve.data.cohort.layers.settings import LayeredInput
 from omicsieve.data.cohort.parts import amended
 from omicsieve.data.cohort.settings import CohortInput, Sources
 from omicsieve.data.cohort.several.settings import StudyInput
@@ -28,6 +29,20 @@ def _with_outcome(cohort: Any, study: dict[str, Any]) -> Any:
     return {"outcome": study["outcome"]} | cohort
 
 
+def _with_layer_keys(cohort: Any, study: dict[str, Any]) -> Any:
+    """A validation layer chooses and merges its features as the study's layer of that name."""
+    ours, theirs = study.get("layers"), cohort.get("layers") if isinstance(cohort, dict) else None
+    if not (isinstance(ours, dict) and isinstance(theirs, dict)):
+        return cohort
+    layers = dict(theirs)
+    for name, own in theirs.items():
+        if isinstance(own, dict) and isinstance(ours.get(name), dict):
+            keys = study | ours[name]
+            inherited = ({"feature_pattern", "duplicates"} & keys.keys()) - cohort.keys()
+            layers[name] = {key: keys[key] for key in inherited} | own
+    return cohort | {"layers": layers}
+
+
 Methods = Annotated[tuple[MethodChoice, ...], BeforeValidator(as_list)]
 
 
@@ -46,13 +61,15 @@ class Screen(Settings):
         return method
 
 
-class ValidationCohort(CohortInput):
+class ValidationCohort(LayeredInput):
     name: str | None = Field(
         default=None, min_length=1, description="What results call it. By default, its matrix."
     )
 
     @property
     def title(self) -> str:
+        if self.layers:
+            return self.name or "validation"
         source = self.matrix[0]
         if isinstance(source, InputFile):
             return self.name or source.object or source.sheet or source.path.name
@@ -112,7 +129,8 @@ class Study(StudyInput):
             return given
         given = dict(given)
         given["validation"] = [
-            _with_outcome(one, given) for one in as_list(given.get("validation") or [])
+            _with_layer_keys(_with_outcome(one, given), given)
+            for one in as_list(given.get("validation") or [])
         ]
         if isinstance(screen := given.get("screen"), dict) and isinstance(
             screen.get("cohort"), dict
@@ -142,6 +160,7 @@ class Study(StudyInput):
             require_screen(self.screen.method, self.outcome_type)
             require_screen(self.screen.method, (self.screen.cohort or self).outcome_type)
         for other in self.validation:
+            self._require_known_layers(other)
             if other.outcome_type != self.outcome_type:
                 raise ValueError(
                     f"the validation outcome is {other.outcome_type}, but the study's is "
@@ -149,13 +168,31 @@ class Study(StudyInput):
                 )
         return self
 
+    def _require_known_layers(self, other: ValidationCohort) -> None:
+        if other.layers and not self.layers:
+            raise ValueError('the study has no "layers", so give its validation a "matrix".')
+        if other.matrix and len(self.layers) > 1:
+            raise ValueError(
+                "the study has several layers, so say which the validation matrix is, as in "
+                f"`layers: {{{next(iter(self.layers))}: {{matrix: {other.title}}}}}`."
+            )
+        for name, own in other.layers.items():
+            if name not in self.layers:
+                hint = did_you_mean(name, self.layers)
+                raise ValueError(f'the validation layer "{name}" is not in the study. {hint}')
+            if own.preprocess != Preprocessing():
+                raise ValueError(
+                    f'the validation layer "{name}" is prepared as the study\'s is. Remove its '
+                    '"preprocess".'
+                )
+
     @property
-    def validation_cohorts(self) -> dict[str, CohortInput]:
+    def validation_cohorts(self) -> dict[str, LayeredInput]:
         """By name. Those that share a title are numbered."""
         titles = [one.title for one in self.validation]
         return {
             f"{title} ({titles[:at].count(title) + 1})" if titles.count(title) > 1 else title: (
-                CohortInput(**{key: getattr(one, key) for key in CohortInput.model_fields})
+                LayeredInput(**{key: getattr(one, key) for key in LayeredInput.model_fields})
             )
             for at, (title, one) in enumerate(zip(titles, self.validation, strict=True))
         }
@@ -173,7 +210,8 @@ class Study(StudyInput):
     def may_need_name_tables(self) -> bool:
         """Whether only the features' names can tell which tables must be downloaded."""
         for_matching = self.matches_names or len(self.cohorts) > 1
-        cohorts = filter(None, (self, *self.parts, self.screening_cohort, *self.validation))
+        others = (part for one in self.validation for part in one.parts)
+        cohorts = filter(None, (self, *self.parts, self.screening_cohort, *others))
         return any(one.genes.may_download(for_matching=for_matching) for one in cohorts)
 
     def fit_settings(self, seed: int) -> FitSettings:

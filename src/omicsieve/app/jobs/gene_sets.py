@@ -9,5 +9,5 @@ from omicsieve.data.genes.settings import GeneNames
 from omicsieve.study.inputs import read_study_gene_sets
 
 
-def run(sources: Sources, genes: GeneNames, cohort: Path, gene_sets: Path) -> None:
+def run(sources: Sources, genes: dict[str, GeneNames], cohort: Path, gene_sets: Path) -> None:
     write_json(read_study_gene_sets(sources, read_cohort(cohort), genes), gene_sets)

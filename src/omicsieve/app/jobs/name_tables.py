@@ -5,7 +5,8 @@ from pathlib import Path
 
 from omicsieve.core.errors import InputError
 from omicsieve.core.files import write_json
-from omicsieve.data.cohort.settings import CohortInput, Sources
+from omicsieve.data.cohort.layers.settings import LayeredInput
+from omicsieve.data.cohort.settings import Sources
 from omicsieve.data.cohort.several.load import load_study_cohort
 from omicsieve.data.cohort.several.settings import StudyInput
 from omicsieve.data.genes.nomenclature import without_downloads
@@ -16,7 +17,7 @@ from omicsieve.study.records import NameTables
 
 def run(
     study: StudyInput,
-    others: list[CohortInput],
+    others: list[LayeredInput],
     gene_sets: Sources,
     network: Sources,
     tables: Path,
@@ -28,10 +29,10 @@ def run(
     with without_downloads(use_cache=False) as use, suppress(InputError):
         cohort = load_study_cohort(study, for_matching=bool(others or gene_sets or network))
         with suppress(InputError):
-            read_study_gene_sets(gene_sets, cohort, study.genes)
+            read_study_gene_sets(gene_sets, cohort, study.layer_genes)
         with suppress(InputError):
-            read_study_network(network, cohort, study.genes)
+            read_study_network(network, cohort, study.layer_genes)
         for other in others:
             with suppress(InputError):
-                read_validation_cohort(other, cohort, study.genes)
+                read_validation_cohort(other, cohort, study.layer_genes)
     write_json(NameTables(tables=use.wanted), tables)

@@ -12,7 +12,7 @@ from omicsieve.data.genes.settings import GeneNames
 from omicsieve.study.inputs import read_study_network
 
 
-def run(sources: Sources, genes: GeneNames, cohort: Path, network: Path) -> None:
+def run(sources: Sources, genes: dict[str, GeneNames], cohort: Path, network: Path) -> None:
     links, notes = read_study_network(sources, read_cohort(cohort), genes)
     for sentence in notes:
         logging.getLogger("omicsieve").info(sentence)

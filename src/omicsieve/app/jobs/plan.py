@@ -212,23 +212,23 @@ class _StudyPlan:
         )
         self.cohort_summary = cohort.outputs["summary"]
         if study.screen and (other := study.screening_cohort):
-            settings = {"inputs": other, "method": study.screen.method, "genes": study.genes}
+            settings = {"inputs": other, "method": study.screen.method, "genes": study.layer_genes}
             self._check("screen", {"ranking": "ranking.json"}, [], **settings)
         for name, other in study.validation_cohorts.items():
             file = {"validation_cohort": "validation.npz"}
-            step = self._check("validation_cohort", file, [], inputs=other, genes=study.genes)
+            step = self._check("validation_cohort", file, [], inputs=other, genes=study.layer_genes)
             self.validation_files[name] = step.outputs["validation_cohort"]
         if sources := study.gene_sets:
             file = {"gene_sets": "gene_sets.json"}
-            self._check("gene_sets", file, sources, sources=sources, genes=study.genes)
+            self._check("gene_sets", file, sources, sources=sources, genes=study.layer_genes)
         if sources := study.network:
             file = {"network": "network.npz"}
-            self._check("network", file, sources, sources=sources, genes=study.genes)
+            self._check("network", file, sources, sources=sources, genes=study.layer_genes)
 
     def _check(
         self, stage: str, outputs: dict[str, str], lists: Sequence[Source], /, **settings: Any
     ) -> Step:
-        reads = [*lists, *self.study.genes.name_tables()]
+        reads = [*lists, *self.study.name_tables()]
         if other := settings.get("inputs"):
             reads = [*other.sources(), *other.name_tables(), *reads]
         name = next(iter(outputs))

@@ -9,5 +9,7 @@ from omicsieve.data.genes.settings import GeneNames
 from omicsieve.study.other_cohorts import rank_on_other_cohort
 
 
-def run(inputs: CohortInput, method: str, genes: GeneNames, cohort: Path, ranking: Path) -> None:
+def run(
+    inputs: CohortInput, method: str, genes: dict[str, GeneNames], cohort: Path, ranking: Path
+) -> None:
     write_json(rank_on_other_cohort(inputs, method, read_cohort(cohort), genes), ranking)

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
-from omicsieve.data.cohort.settings import CohortInput
+from omicsieve.data.cohort.layers.settings import LayeredInput
 from omicsieve.data.cohort.store import read_cohort, write_cohort
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.study.other_cohorts import read_validation_cohort
 
 
-def run(inputs: CohortInput, genes: GeneNames, cohort: Path, validation_cohort: Path) -> None:
+def run(
+    inputs: LayeredInput, genes: dict[str, GeneNames], cohort: Path, validation_cohort: Path
+) -> None:
     write_cohort(read_validation_cohort(inputs, read_cohort(cohort), genes), validation_cohort)

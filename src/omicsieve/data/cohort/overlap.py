@@ -50,6 +50,24 @@ def shared_patients(
     return np.isin(_people(other), _people(other)[shared])
 
 
+def shared_by_name(study: Cohort, other: Cohort) -> np.ndarray:
+    """As `shared_patients`, for cohorts that name their layers and features alike."""
+    if len(study.layers) == len(other.layers) == 1 and study.layer.name == other.layer.name:
+        _, ours, theirs = np.intersect1d(study.features, other.features, return_indices=True)
+        return shared_patients(study, other, ours, theirs)
+    # Without values, names and outcomes may still show who gave different layers to the two.
+    no_columns = np.empty(0, dtype=int)
+    unmeasured = (replace(one, layers=one.layers[:1]) for one in (study, other))
+    shared = shared_patients(next(unmeasured), next(unmeasured), no_columns, no_columns)
+    for name, has in zip(other.layer_names, other.has_layers.T, strict=True):
+        if name in study.layer_names:
+            shared[has] |= shared_by_name(study.alone(name), other.alone(name))
+    is_namesake = np.isin(other.samples, study.samples)
+    if 2 * np.sum(shared & is_namesake) > is_namesake.sum():
+        shared |= is_namesake
+    return np.isin(_people(other), _people(other)[shared])
+
+
 def _shared_with(
     study: Cohort, name: str, other: Cohort, study_columns: np.ndarray, other_columns: np.ndarray
 ) -> np.ndarray:

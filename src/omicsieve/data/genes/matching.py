@@ -18,6 +18,10 @@ Index = dict[str, list[str]]
 _SYMBOL = re.compile(r"[A-Z][A-Z\d]+(orf\d+)?([-.][A-Z\d]+)?")
 
 
+class NoMatch(InputError):
+    """Another layer may match."""
+
+
 @dataclass(frozen=True)
 class Match:
     features: dict[str, tuple[str, ...]]
@@ -60,7 +64,7 @@ def match_features(
             if name not in matched and approved in index:
                 matched[name] = tuple(sorted(index[approved]))
     if not matched:
-        raise InputError(
+        raise NoMatch(
             f"{source}: none of its names, such as {quoted(names[:3])}, matches a feature, such as "
             f"{quoted(list(labels)[:3])}. For probes, give genes.platform or genes.annotation. "
             "Otherwise check that both are of one species, and set genes.species for mice."

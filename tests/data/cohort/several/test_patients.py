@@ -114,7 +114,9 @@ def test_a_validation_cohort_loses_rounded_copies_under_new_names(tmp_path):
     files = write(tmp_path, "v", again(lambda values: values.round(1), rename=True))
     tables = {"a": LARGE, "c": table("c")}
     settings = study(tmp_path, tables, validation=files | {"genes": {"hgnc": False}})
-    other = read_validation_cohort(settings.validation[0], load(tmp_path, tables), settings.genes)
+    other = read_validation_cohort(
+        settings.validation[0], load(tmp_path, tables), settings.layer_genes
+    )
     assert list(other.samples) == list(table("b").index)
 
 

@@ -56,7 +56,13 @@ def join_layers(
     joined = union_of(_with_shared_classes(renamed), settings)
     info = SampleInfo("", joined.samples, all_columns(read, own, shared))
     described = [*settings.outcome.columns(), settings.subject or ""]
-    notes = {n: [*one.notes, *_renamed_note(own[n], shared[n])] for n, one in layers.items()}
+    notes = {
+        name: [
+            *(note.replace("Samples left out,", "Samples not in it,") for note in one.notes),
+            *_renamed_note(own[name], shared[name]),
+        ]
+        for name, one in layers.items()
+    }
     return replace(
         joined,
         sheet_codes=sheet_codes(info, np.arange(len(joined.samples)), described),

@@ -9,6 +9,7 @@ from omicsieve.core.layer_names import in_order
 from omicsieve.data.cohort.parts import Part, completed, require_distinct
 from omicsieve.data.cohort.settings import CohortInput, Sources
 from omicsieve.data.download.sources import Download
+from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.input_file import InputFile
 
@@ -83,6 +84,11 @@ class LayeredInput(CohortInput):
     @property
     def layer_preprocess(self) -> dict[str, Preprocessing]:
         return {name: one.preprocess for name, one in self.layers.items()}
+
+    @property
+    def layer_genes(self) -> dict[str, GeneNames]:
+        """By the names of a `Cohort`'s layers, of which that of a `matrix` is empty."""
+        return {name: one.genes for name, one in self.layers.items()} or {"": self.genes}
 
     def sources(self) -> list[InputFile | Download]:
         of_parts = (source for one in self.named_parts.values() for source in one.sources())
