@@ -9,9 +9,9 @@ own, so a test row's prediction does not depend on the other test rows.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
+from omicsieve.core.compiled import njit
 from omicsieve.core.outcome import Outcome
 
 # One machine word marks a node's occupied bins, so a split needs no sort and visits no empty bin.

@@ -6,8 +6,8 @@ event (survival).
 """
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.core.outcome import Outcome
 
 

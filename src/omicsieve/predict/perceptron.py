@@ -6,7 +6,8 @@ inputs by outputs with its biases as a last row.
 """
 
 import numpy as np
-from numba import njit
+
+from omicsieve.core.compiled import njit
 
 WIDTH = 32
 LOSSES = ("binary", "multiclass", "continuous", "survival")

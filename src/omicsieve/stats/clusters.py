@@ -9,8 +9,8 @@ from hashlib import blake2b
 from itertools import islice
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.stats.adjust import standardise, unit_columns
 from omicsieve.stats.group_names import NEAR_COPIES
 from omicsieve.stats.neighbours import nearest_neighbours

@@ -1,8 +1,8 @@
 """Each vector's strongest partners by absolute inner product, in time linear in their number."""
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.stats.sketches import likely_neighbours
 
 _MOST_EXACT = 2048

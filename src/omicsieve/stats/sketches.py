@@ -8,9 +8,11 @@ and each is compared with a fixed number of those beside it. So the time is line
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from scipy.fft import dct, next_fast_len
+
+from omicsieve.core.compiled import njit
 
 _WORDS = 8
 _BITS = 64 * _WORDS

@@ -1,7 +1,8 @@
 """Disjoint sets for compiled loops, as an array of each member's parent."""
 
 import numpy as np
-from numba import njit
+
+from omicsieve.core.compiled import njit
 
 
 @njit(cache=True, inline="always")

@@ -5,9 +5,9 @@ over a list of masses, which the processor runs many at a time.
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
+from omicsieve.core.compiled import njit
 from omicsieve.select.deepfeature.neighbours import nearest
 from omicsieve.select.deepfeature.settings import Distance
 

@@ -5,8 +5,8 @@ Here they run on the working set's small Gram matrix, and never touch the rows.
 """
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.select.knockoffs.losses import Target, evaluate
 
 _TOLERANCE = 0.01

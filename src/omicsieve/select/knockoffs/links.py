@@ -5,9 +5,9 @@ a causal one would then be selected.
 """
 
 import numpy as np
-from numba import njit
 from scipy.sparse import coo_array, csc_array, eye_array
 
+from omicsieve.core.compiled import njit
 from omicsieve.stats.adjust import squared_lengths
 from omicsieve.stats.neighbours import nearest_neighbours
 

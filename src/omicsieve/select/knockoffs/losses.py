@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.core.outcome import Outcome
 
 SQUARED, LOGISTIC, COX = range(3)

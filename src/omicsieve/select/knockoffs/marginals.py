@@ -8,9 +8,9 @@ does, would weaken a tied feature's correlations in its copies only.
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 from scipy.special import ndtri
 
+from omicsieve.core.compiled import njit
 from omicsieve.stats.adjust import squared_lengths
 
 _MOST_TIES = 0.1

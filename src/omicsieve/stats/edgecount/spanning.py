@@ -6,8 +6,8 @@ On a line, only pairs a few ranks apart can be edges, so the cost is O(kn log n)
 from zlib import crc32
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.stats.union_find import find_root
 
 

@@ -4,8 +4,8 @@ from math import perm
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.stats.edgecount.spanning import spanning_edges
 
 _BLOCK_VALUES = 2**16

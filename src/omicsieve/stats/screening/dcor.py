@@ -5,8 +5,8 @@ orders the values and carries the outcome along, several times faster than an ar
 """
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.core.errors import InputError
 from omicsieve.core.outcome import Outcome
 

@@ -12,8 +12,8 @@ another file.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.select.knockoffs.bayes.response import Response
 
 # numba optimises a callee on its own and again in each caller, and under fastmath the copies round

@@ -8,8 +8,8 @@ about the same however many effects there are.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.select.knockoffs.background import Background
 from omicsieve.select.knockoffs.bayes.chain import COMPILED, NONE, Columns
 

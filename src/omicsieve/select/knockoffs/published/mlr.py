@@ -5,9 +5,9 @@ column. A class is the sign of a latent value (probit), and a censored time is a
 """
 
 import numpy as np
-from numba import njit
 from scipy.special import betainc, betaincinv, log_ndtr, ndtri_exp
 
+from omicsieve.core.compiled import njit
 from omicsieve.core.outcome import Outcome
 from omicsieve.select.knockoffs.losses import COX, LOGISTIC, Target, targets
 from omicsieve.select.knockoffs.marginals import normal_scores

@@ -1,8 +1,8 @@
 """Tree statistics: Gini importance, and the risk reduction of boosting (Shen et al., 2019)."""
 
 import numpy as np
-from numba import njit
 
+from omicsieve.core.compiled import njit
 from omicsieve.core.outcome import Outcome
 from omicsieve.select.knockoffs.lasso import FOLDS, Lasso, by_place, side_by_side
 from omicsieve.select.knockoffs.losses import evaluate, fold_masks, held_out_loss

@@ -1,0 +1,53 @@
+"""numba's `njit`, with a cache that many processes can share."""
+
+import logging
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
+
+
+def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    def decorate(function: Callable[..., Any]) -> Any:
+        try:
+            dispatcher = numba.njit(**options)(function)
+        except RuntimeError:
+            dispatcher = numba.njit(**options | {"cache": False})(function)
+            _warn_of_no_cache()
+        if hasattr(dispatcher, "stats") and (folder := dispatcher.stats.cache_path):
+            _compile_in_turn(dispatcher, Path(folder, f"{function.__module__}.{function.__name__}"))
+        return dispatcher
+
+    return decorate
+
+
+def _compile_in_turn(dispatcher: Any, name: Path) -> None:
+    """The first process compiles, and the others wait and load its code.
+
+    Two that save at once could also file one's code under the other's types or processor.
+    """
+    load_or_compile, lock = dispatcher.compile, FileLock(f"{name}.lock")
+
+    def compile(signature: Any) -> Any:
+        with global_compiler_lock, ExitStack() as held:
+            # numba's slow start is no reason for others to wait.
+            dispatcher.targetctx.refresh()
+            # Some shared file systems have no locks.
+            with suppress(OSError, NotImplementedError):
+                held.enter_context(lock)
+            return load_or_compile(signature)
+
+    dispatcher.compile = compile
+
+
+@cache
+def _warn_of_no_cache() -> None:
+    logging.getLogger("omicsieve").warning(
+        "Compiled code cannot be kept in the installation or your home folder, so each start "
+        "compiles it again. Set NUMBA_CACHE_DIR to a folder that you can write to."
+    )
