@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from lifelines import CoxPHFitter
+from lifelines import CoxPHFitter, KaplanMeierFitter
+from lifelines.statistics import proportional_hazard_test
 from scipy.special import expit
 from scipy.stats import binomtest
 from sklearn import metrics
@@ -19,6 +20,7 @@ from omicsieve.predict.evidence.judge import Judge
 from omicsieve.predict.evidence.scored import Scored, once_each, pooled
 from omicsieve.predict.evidence.sizes import smallest_good_size
 from omicsieve.predict.settings import Prediction
+from omicsieve.stats.kaplan_meier import kaplan_meier
 
 
 def scored(outcome, outputs, strata=None):
@@ -230,3 +232,28 @@ def test_the_check_of_proportional_hazards_holds_its_level_and_sees_a_fading_eff
     times = np.where(own.outcome.values < 0.3, own.outcome.values, late)
     fading = scored(Outcome("survival", times, events=own.outcome.events), own.predictions)
     assert survival.proportional_hazards(fading) < 0.001
+
+
+@pytest.mark.parametrize("decimals", [1, 8])
+def test_curves_and_the_check_of_hazards_agree_with_lifelines(decimals):
+    own = followed(150)
+    times, events = own.outcome.values.round(decimals), own.outcome.events
+    outcome, strata = Outcome("survival", times, events=events), own.rows % 2
+    peer = KaplanMeierFitter().fit(times, events)
+    columns = [peer.survival_function_, peer.confidence_interval_, peer.event_table["at_risk"]]
+    np.testing.assert_allclose(kaplan_meier(outcome), np.column_stack([peer.timeline, *columns]))
+    table = pd.DataFrame({"time": times, "event": events, "x": own.predictions, "stratum": strata})
+    fit = CoxPHFitter().fit(table, "time", "event", strata=["stratum"])
+    expected = proportional_hazard_test(fit, table, time_transform="km").p_value[0]
+    found = survival.proportional_hazards(scored(outcome, own.predictions, strata))
+    assert found == pytest.approx(expected, rel=1e-3)
+
+
+def test_average_precision_agrees_with_scikit_learn_on_tied_scores():
+    own = diagnosed(200)
+    truth, scores = own.outcome.values, own.outputs[:, 0].round()
+    weights = np.where(truth, 0.1 / truth.mean(), 0.9 / (1 - truth.mean()))
+    [found] = classes.binary_metrics([scored(own.outcome, scores)], 0.1)["average_precision"]
+    assert found == pytest.approx(
+        metrics.average_precision_score(truth, scores, sample_weight=weights)
+    )

@@ -1,4 +1,4 @@
-"""Principal components, and their rotation to simple structure. Nothing here is random."""
+"""Principal components, and their rotation to simple structure. No seed changes them."""
 
 import numpy as np
 from scipy.linalg import eigh
@@ -8,17 +8,40 @@ from omicsieve.stats.adjust import squared_lengths
 
 _ROUNDING = 1e-6
 _SETTLED = 1e-6
+# The exact solution takes time in the cube of the matrix's shorter side.
+_LONGEST_EXACT = 1500
+_SPARE_AXES, _KRYLOV_STEPS = 10, 10
 
 
 def principal_components(x: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the leading scores of centred columns, at length 1, and their sums of squares."""
     is_wide = x.shape[1] >= len(x)
-    products = (x @ x.T if is_wide else x.T @ x).astype(np.float64)
-    size = len(products)
-    squares, axes = eigh(products, subset_by_index=[max(size - most, 0), size - 1])
+    tall = x.T if is_wide else x
+    if tall.shape[1] > max(_LONGEST_EXACT, (most + _SPARE_AXES) * _KRYLOV_STEPS):
+        squares, axes = _krylov_axes(tall, most)
+    else:
+        squares, axes = _leading(tall.T @ tall, most)
     kept = np.flatnonzero(squares > _ROUNDING * squares[-1])[::-1]
     squares, axes = squares[kept], axes[:, kept]
     return axes if is_wide else x @ axes.astype(x.dtype) / np.sqrt(squares), squares
+
+
+def _leading(products: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    size = len(products)
+    return eigh(products.astype(np.float64), subset_by_index=[max(size - most, 0), size - 1])
+
+
+def _krylov_axes(tall: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """Solve within a block Krylov space (Musco and Musco, 2015), which holds all clear axes."""
+    image = np.random.default_rng(0).standard_normal((most + _SPARE_AXES, tall.shape[1]))
+    basis, images = np.empty((0, tall.shape[1])), []
+    for _ in range(_KRYLOV_STEPS):
+        for _ in range(2):  # In a matrix of low rank, the first pass leaves only rounding error.
+            image = np.linalg.qr((image - image @ basis.T @ basis).T)[0].T
+        basis = np.vstack([basis, image])
+        images.append(image := image.astype(tall.dtype) @ tall.T @ tall)
+    squares, turns = _leading(np.vstack(images) @ basis.T, most)
+    return squares, basis.T @ turns
 
 
 def chance_correlation(n_rows: int, n_features: int) -> float:

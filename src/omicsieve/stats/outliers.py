@@ -3,6 +3,7 @@
 import numpy as np
 
 from omicsieve.stats.adjust import spaced
+from omicsieve.stats.ranks import column_medians
 
 _FEWEST_TO_COMPARE = 3
 _LEAST_DISTANCE = 1.5
@@ -20,7 +21,8 @@ def outlying(x: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     logs, spreads = np.full((2, len(x)), np.nan)
     for kind in np.flatnonzero(np.bincount(kinds) >= _FEWEST_TO_COMPARE):
         own = kinds == kind
-        squares = np.square(x[own] - np.median(x[own], axis=0)).sum(axis=1, dtype=np.float64)
+        members = x[own]
+        squares = np.square(members - column_medians(members)).sum(axis=1, dtype=np.float64)
         if (typical := np.median(squares)) > 0:
             logs[own] = np.log(np.maximum(squares / typical, 1e-12)) / 2
             spreads[own] = np.median(np.abs(logs[own]))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from omicsieve.data.cohort.near_copies import near_copies
+from omicsieve.data.cohort.near_copies import _nearest, near_copies
 
 CHANGES = {
     "rounded": lambda x, rng: x.round(1),
@@ -63,3 +63,12 @@ def test_known_copies_cast_no_suspicion_on_the_rest():
     theirs[:31] = ours[:31] + rng.normal(0, 0.7, ours[:31].shape)
     assert near_copies(ours, theirs)[30]
     assert not near_copies(ours, theirs, known=np.arange(60) < 30).any()
+
+
+def test_tiles_find_the_matches_of_all_pairs(monkeypatch):
+    monkeypatch.setattr("omicsieve.data.cohort.near_copies._TILE", 7)
+    ours, theirs = np.split(np.random.default_rng(0).normal(size=(70, 9)).astype("f4") / 9, [30])
+    distances = 1 - theirs @ ours.T
+    for (best, least), own in zip(_nearest(theirs, ours), (distances, distances.T), strict=True):
+        np.testing.assert_array_equal(best, own.argmin(axis=1))
+        np.testing.assert_allclose(least, np.sort(own)[:, : least.shape[1]], rtol=1e-6)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.stats import rankdata
 
 from omicsieve.data.preprocess.matrices import row_medians
+from omicsieve.stats.ranks import column_ranks
 
 _NEIGHBOURS = 8
-_BLOCK_CELLS = 4_000_000
+_TILE = 1024
 _ROUNDING = 1e-5
 _FEWEST_SAMPLES = 4
 _FEWEST_VALUES = 8
@@ -81,7 +81,7 @@ def _without_main_axes(scores: np.ndarray) -> np.ndarray:
 def _scores(values: np.ndarray) -> np.ndarray:
     """Rank within each column, from -0.5 to 0.5. A gap is 0."""
     is_gap = np.isnan(values)
-    ranks = rankdata(np.where(is_gap, np.inf, values), axis=0)
+    ranks = column_ranks(np.where(is_gap, np.inf, values))
     return np.where(is_gap, 0, (ranks - 0.5) / np.maximum(np.sum(~is_gap, axis=0), 1) - 0.5)
 
 
@@ -109,10 +109,9 @@ def _contrasts(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.nda
 
     Also return how many pairs so close would arise by chance, as they do among few features.
     """
-    closest, distances = _nearest(theirs, ours)
-    back, their_distances = _nearest(ours[closest], theirs)
-    runners_up = np.minimum(distances[:, 1], their_distances[:, 1])
-    ratios = np.where(back == np.arange(len(theirs)), distances[:, 0] / runners_up, 1)
+    (closest, distances), (back, our_distances) = _nearest(theirs, ours)
+    runners_up = np.minimum(distances[:, 1], our_distances[closest, 1])
+    ratios = np.where(back[closest] == np.arange(len(theirs)), distances[:, 0] / runners_up, 1)
     # In a smooth cloud, k log(d[k + 1] / d[k]) has one exponential distribution for every k.
     steps = np.diff(np.log(distances[:, 1:]), axis=1) * np.arange(2, distances.shape[1])
     return ratios, len(theirs) * ratios.astype(float) ** (
@@ -120,12 +119,29 @@ def _contrasts(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray, np.nda
     )
 
 
-def _nearest(asked: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's best match, and its least few values of 1 − correlation, in order."""
-    n_kept, step = min(_NEIGHBOURS, len(among)), max(1, _BLOCK_CELLS // len(among))
-    closest, least = [], []
-    for start in range(0, len(asked), step):
-        distances = 1 - asked[start : start + step] @ among.T
-        closest.append(distances.argmin(axis=1))
-        least.append(np.sort(np.partition(distances, n_kept - 1, axis=1)[:, :n_kept], axis=1))
-    return np.concatenate(closest), np.maximum(np.vstack(least), _ROUNDING)
+def _nearest(theirs: np.ndarray, ours: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """For each side, return each row's best match, and its least few values of 1 − correlation."""
+    sides = [_Matches(len(theirs), min(_NEIGHBOURS, len(ours))), _Matches(len(ours), 2)]
+    for row in range(0, len(theirs), _TILE):
+        for column in range(0, len(ours), _TILE):
+            tile = theirs[row : row + _TILE] @ ours[column : column + _TILE].T
+            sides[0].add(tile, row, column)
+            sides[1].add(tile.T, column, row)
+    return [(one.best, np.maximum(1 - one.highest, _ROUNDING)) for one in sides]
+
+
+class _Matches:
+    def __init__(self, n_rows: int, n_kept: int) -> None:
+        self.best = np.zeros(n_rows, dtype=np.int64)
+        self.highest = np.full((n_rows, n_kept), -np.inf, dtype=np.float32)
+
+    def add(self, tile: np.ndarray, first_row: int, first_column: int) -> None:
+        """Most rows of a late tile hold nothing better, and need no sorting."""
+        n_kept, peaks = self.highest.shape[1], tile.max(axis=1)
+        rows = np.flatnonzero(peaks > self.highest[first_row : first_row + len(tile), -1])
+        tile, peaks, rows = tile[rows], peaks[rows], rows + first_row
+        is_best = peaks > self.highest[rows, 0]
+        self.best[rows[is_best]] = first_column + tile[is_best].argmax(axis=1)
+        merged = np.hstack([self.highest[rows], tile])
+        merged.partition(-n_kept, axis=1)
+        self.highest[rows] = np.sort(merged[:, -n_kept:], axis=1)[:, ::-1]

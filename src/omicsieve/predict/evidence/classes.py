@@ -5,12 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from sklearn.metrics import (
-    average_precision_score,
-    confusion_matrix,
-    precision_recall_curve,
-    roc_curve,
-)
 
 from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence.intervals import wilson
@@ -50,8 +44,25 @@ def _class_weights(truth: np.ndarray, prevalence: float | None) -> np.ndarray:
 def _average_precision(scored: Scored, prevalence: float | None) -> float:
     if not 0 < (truth := scored.observed.values).mean() < 1:
         return np.nan
-    weights = _class_weights(truth, prevalence)
-    return average_precision_score(truth, scored.outputs[:, 0], sample_weight=weights)
+    precision, recall = _precisions(truth, scored.outputs[:, 0], prevalence)
+    return float(np.diff(recall, prepend=0) @ precision)
+
+
+def _called(truth: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the shares of cases and of controls at or above each distinct score, from the top."""
+    order = np.argsort(-scores)
+    ends = np.flatnonzero(np.append(scores[order][1:] != scores[order][:-1], True))
+    cases = np.cumsum(truth[order])[ends]
+    controls = ends + 1 - cases
+    return cases / cases[-1], controls / controls[-1]
+
+
+def _precisions(
+    truth: np.ndarray, scores: np.ndarray, prevalence: float | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the precision and the recall at each distinct score."""
+    (recall, false), share = _called(truth, scores), prevalence or truth.mean()
+    return share * recall / (share * recall + (1 - share) * false), recall
 
 
 def _share(hits: np.ndarray, weights: np.ndarray, split: np.ndarray) -> np.ndarray:
@@ -113,7 +124,8 @@ def _roc(truth: np.ndarray, probabilities: np.ndarray, strata: np.ndarray) -> pd
     heights, pairs = [], []
     for rows in (strata == stratum for stratum in np.unique(strata)):
         if n_pairs := int(truth[rows].sum()) * int((~truth[rows]).sum()):
-            heights.append(np.interp(_GRID, *roc_curve(truth[rows], probabilities[rows])[:2]))
+            caught, false = _called(truth[rows], probabilities[rows])
+            heights.append(np.interp(_GRID, np.append(0, false), np.append(0, caught)))
             pairs.append(n_pairs)
     if not pairs:
         return pd.DataFrame()
@@ -124,10 +136,9 @@ def _roc(truth: np.ndarray, probabilities: np.ndarray, strata: np.ndarray) -> pd
 def _precision_recall(
     truth: np.ndarray, probabilities: np.ndarray, prevalence: float | None
 ) -> pd.DataFrame:
-    weights = _class_weights(truth, prevalence)
-    precision, recall, _ = precision_recall_curve(truth, probabilities, sample_weight=weights)
+    precision, recall = _precisions(truth, probabilities, prevalence)
     # The highest threshold that reaches each recall.
-    at = np.searchsorted(-recall, -_GRID[1:] + 1e-12, side="right") - 1
+    at = np.searchsorted(recall, _GRID[1:] - 1e-12)
     return pd.DataFrame({"x": _GRID[1:], "y": precision[at]})
 
 
@@ -163,7 +174,9 @@ def _net_benefit(truth: np.ndarray, risks: np.ndarray, prevalence: float | None)
 def confusion(scored: Scored) -> pd.DataFrame:
     """Give each class's calls as shares, and as numbers of its samples."""
     labels, codes = np.array(scored.outcome.labels), np.arange(len(scored.outcome.labels))
-    shares = confusion_matrix(scored.observed.values, scored.calls, labels=codes, normalize="true")
+    counts = np.zeros((len(codes), len(codes)))
+    np.add.at(counts, (scored.observed.values, scored.calls), 1)
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     sizes = np.bincount(scored.outcome.values[np.unique(scored.rows)], minlength=len(codes))
     return pd.DataFrame(
         {

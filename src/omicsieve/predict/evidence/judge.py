@@ -12,6 +12,13 @@ from omicsieve.core.outcome import Outcome
 from omicsieve.predict.decision import Decision
 from omicsieve.predict.evidence.classes import binary_metrics, class_curves
 from omicsieve.predict.evidence.scored import Scored, once_each
+from omicsieve.predict.evidence.survival import (
+    auc_times,
+    event_weights,
+    proportional_hazards,
+    risk_curves,
+    time_aucs,
+)
 
 Key = tuple[str, float | None]
 """A metric, and the time that it is for."""
@@ -30,8 +37,6 @@ def _by_method(table: pd.DataFrame, metric: str) -> pd.Series:
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """The survival module is imported on use, because lifelines takes a second to load."""
-
     outcome: Outcome
     subjects: np.ndarray
     decision: Decision
@@ -73,8 +78,6 @@ class Judge:
             return {(name, None): values for name, values in found.items()}
         if self.outcome.type != "survival":
             return {}
-        from omicsieve.predict.evidence.survival import time_aucs
-
         times, weights = self._times_and_weights
         aucs = np.array([time_aucs(one, times, weights) for one in splits])
         return {("time_auc", time): own for time, own in zip(times, aucs.T, strict=True)}
@@ -84,20 +87,14 @@ class Judge:
             return list(class_curves(scored, self.subjects, self.decision))
         if self.outcome.type != "survival":
             return []
-        from omicsieve.predict.evidence.survival import risk_curves
-
         return list(risk_curves(once_each(scored, self.subjects), self.decision))
 
     def proportional_hazards(self, scored: Scored) -> float | None:
         if self.outcome.type != "survival":
             return None
-        from omicsieve.predict.evidence.survival import proportional_hazards
-
         return proportional_hazards(once_each(scored, self.subjects))
 
     @cached_property
     def _times_and_weights(self) -> tuple[list[float], np.ndarray]:
-        from omicsieve.predict.evidence.survival import auc_times, event_weights
-
         times = auc_times(self.timed_by or self.outcome, self.decision.times)
         return times, event_weights(self.outcome)

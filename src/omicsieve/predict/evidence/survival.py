@@ -1,19 +1,17 @@
 """The clinical evidence on a risk score."""
 
-import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from lifelines import CoxPHFitter, KaplanMeierFitter
-from lifelines.exceptions import ConvergenceError
-from lifelines.statistics import proportional_hazard_test
+from scipy.special import chdtrc
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.predict.decision import RISK_GROUPS, Decision
-from omicsieve.predict.evidence.intervals import NORMAL
 from omicsieve.predict.evidence.scored import Scored
-from omicsieve.stats.kaplan_meier import kaplan_meier
+from omicsieve.stats.cox_model import CoxModel
+from omicsieve.stats.kaplan_meier import kaplan_meier, survival_before
 
 _FEWEST_EVENTS = 10
 
@@ -30,9 +28,7 @@ def auc_times(outcome: Outcome, asked: Sequence[float]) -> list[float]:
 def event_weights(outcome: Outcome) -> np.ndarray:
     """Weigh each event by the inverse of the chance that censoring had not yet hidden it."""
     assert outcome.events is not None
-    followed = KaplanMeierFitter().fit(outcome.values, ~outcome.events).survival_function_
-    before = np.append(1, followed.to_numpy())[np.searchsorted(followed.index, outcome.values)]
-    return outcome.events / before
+    return outcome.events / survival_before(replace(outcome, events=~outcome.events))
 
 
 def time_aucs(scored: Scored, times: Sequence[float], weights: np.ndarray) -> np.ndarray:
@@ -52,9 +48,7 @@ def risk_curves(scored: Scored, decision: Decision) -> Iterator[pd.DataFrame]:
     """Yield each group's Kaplan-Meier curve, and what the panel predicts at its times."""
     for code in np.unique(scored.calls):
         group, label = scored.take(scored.calls == code), RISK_GROUPS[code]
-        curve = kaplan_meier(group.observed)
-        if scored.outcome.cohorts is not None:
-            curve = _at_the_mix_of(scored.observed, group.observed, curve)
+        curve = kaplan_meier(group.observed, _at_the_mix_of(scored.observed, group.observed))
         curve = curve.rename(columns={"time": "x", "survival": "y", "at_risk": "n"})
         yield curve.assign(curve="risk_groups", label=label)
         expected = decision.survival(group.outputs[:, 0], decision.times).mean(axis=0)
@@ -62,25 +56,11 @@ def risk_curves(scored: Scored, decision: Decision) -> Iterator[pd.DataFrame]:
         yield predicted.assign(curve="predicted_survival", label=label)
 
 
-def _at_the_mix_of(everyone: Outcome, group: Outcome, curve: pd.DataFrame) -> pd.DataFrame:
+def _at_the_mix_of(everyone: Outcome, group: Outcome) -> np.ndarray | None:
     """Weigh a group's cohorts as they are among everyone, so that no cohort sets groups apart."""
-    assert everyone.cohorts is not None and group.cohorts is not None and group.events is not None
-    weights = (
-        np.bincount(everyone.cohorts)[group.cohorts] / np.bincount(group.cohorts)[group.cohorts]
-    )
-    step = np.searchsorted(curve["time"], group.values)
-    at_risk, squares = (
-        np.cumsum(np.bincount(step, own)[::-1])[::-1] for own in (weights, weights**2)
-    )
-    hazards = np.minimum(np.bincount(step, weights * group.events) / at_risk, 1)
-    survival = np.cumprod(1 - hazards)
-    # Greenwood's variance for the effective number at risk, on the scale of the log hazard.
-    with np.errstate(divide="ignore", invalid="ignore"):
-        error = np.sqrt(np.cumsum(hazards / (1 - hazards) * squares / at_risk**2)) / -np.log(
-            survival
-        )
-    reach = np.exp(NORMAL * np.nan_to_num(error))
-    return curve.assign(survival=survival, ci_low=survival**reach, ci_high=survival ** (1 / reach))
+    if everyone.cohorts is None or group.cohorts is None:
+        return None
+    return np.bincount(everyone.cohorts)[group.cohorts] / np.bincount(group.cohorts)[group.cohorts]
 
 
 def proportional_hazards(scored: Scored) -> float | None:
@@ -88,14 +68,37 @@ def proportional_hazards(scored: Scored) -> float | None:
     outcome, risks = scored.observed, scored.outputs[:, 0]
     if outcome.class_counts()["event"] < _FEWEST_EVENTS or not np.ptp(risks):
         return None
-    columns = {"time": outcome.values, "event": outcome.events, "score": risks / risks.std()}
-    table = pd.DataFrame(columns).assign(stratum=scored.strata)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            fit = CoxPHFitter().fit(table, "time", "event", strata=["stratum"])
-        except ConvergenceError:
-            return None
-        # This scale is R's default. lifelines' own, the rank, is wrong under strata.
-        p_value = float(proportional_hazard_test(fit, table, time_transform="km").p_value[0])
-    return p_value if np.isfinite(p_value) else None
+    score = (risks - risks.mean()) / risks.std()
+    outcome = replace(outcome, cohorts=np.unique(scored.strata, return_inverse=True)[1])
+    fit = CoxModel(outcome, np.empty((len(score), 0))).fit_each(score[:, None])
+    if fit.unbounded[0]:
+        return None
+    residuals = np.empty(len(score))
+    for rows in outcome.cohort_rows():
+        residuals[rows] = _schoenfeld(outcome.take(rows), score[rows], fit.log_hazard_ratio[0])
+    # Time runs as the Kaplan-Meier curve falls, which is R's default.
+    curve = kaplan_meier(outcome)
+    trend = np.interp(outcome.values, curve["time"], curve["survival"])[outcome.events]
+    trend -= trend.mean()
+    if trend @ trend < 1e-12:
+        return None
+    slope = trend @ residuals[outcome.events] * fit.standard_error[0]
+    return float(chdtrc(1, len(trend) * slope**2 / (trend @ trend)))
+
+
+def _schoenfeld(outcome: Outcome, score: np.ndarray, slope: float) -> np.ndarray:
+    """Return how far each event's score lies above that of its risk set, with Efron's ties."""
+    assert outcome.events is not None
+    step = np.unique(outcome.values, return_inverse=True)[1]
+    risks, n_events = (
+        np.exp(slope * score - np.max(slope * score)),
+        np.bincount(step, outcome.events),
+    )
+    at = np.sort(step[outcome.events])
+    gone = (np.arange(len(at)) - np.searchsorted(at, at)) / n_events[at]
+    totals, sums = (
+        np.cumsum(np.bincount(step, own)[::-1])[::-1][at]
+        - gone * np.bincount(step, own * outcome.events)[at]
+        for own in (risks, risks * score)
+    )
+    return score - np.bincount(at, sums / totals / n_events[at], len(n_events))[step]
