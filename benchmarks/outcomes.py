@@ -82,6 +82,24 @@ def factor_matrix(n: int, p: int, rng: np.random.Generator, factors: int = 10) -
     return standardise(shared / np.sqrt(factors) + rng.standard_normal((n, p)))
 
 
+def linked_matrix(
+    n: int,
+    p: int,
+    rng: np.random.Generator,
+    sizes: tuple[int, int],
+    correlations: tuple[float, float],
+) -> np.ndarray:
+    """Noisy readings of the columns of a `factor_matrix`, in random order.
+
+    Each column has a number of readings, and a correlation between them, from these ranges.
+    """
+    sources = np.repeat(np.arange(p), rng.integers(*sizes, size=p, endpoint=True))[:p]
+    sources = rng.permutation(sources)
+    shared = factor_matrix(n, sources.max() + 1, rng)[:, sources]
+    share = rng.uniform(*correlations, p)[sources]
+    return standardise(np.sqrt(share) * shared + np.sqrt(1 - share) * rng.standard_normal((n, p)))
+
+
 def training_set(x: np.ndarray, seed: int = 0) -> TrainingSet:
     return TrainingSet(x, np.empty((len(x), 0)), seed)
 

@@ -43,7 +43,7 @@ def likely_neighbours(vectors: np.ndarray, count: int, floor: float, earlier: bo
     limits = np.full(len(rows), too_far, dtype=np.int16)
     ranks = rows if earlier else np.zeros_like(rows)
     # Longer vectors reveal weaker links, which need more rounds, and all else costs more too.
-    rounds = int(np.clip(vectors.shape[1] // 4, _FEWEST_ROUNDS, _MOST_ROUNDS))
+    rounds = int(np.clip(vectors.shape[1] // 2, _FEWEST_ROUNDS, _MOST_ROUNDS))
     if len(rows) <= 2 * rounds * _BLOCKS_BESIDE * _BLOCK:
         _compare(words, np.arange(len(rows)), len(rows), ranks, lists, limits)
     else:
