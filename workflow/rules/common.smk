@@ -53,6 +53,7 @@ COLLECTED = (
     "validation_predictions.parquet",
     "shortlist_validation.parquet",
     "transfer.parquet",
+    "layers.parquet",
     "predictions.parquet",
     "performance.parquet",
     "curves.parquet",

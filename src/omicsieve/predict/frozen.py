@@ -215,9 +215,9 @@ class FrozenPanel(BaseModel):
         squares = np.sum(self._coefficients() ** 2, axis=1)
         return float(squares[self._is_absent(samples)].sum() / (squares.sum() or 1))
 
-    def can_spare_absent(self, samples: pd.DataFrame) -> bool:
-        spare = _SPARE_WEIGHT_OF_COHORTS if self.cohorts else _SPARE_WEIGHT
-        return self.absent_weight(samples) <= spare
+    @property
+    def spare_weight(self) -> float:
+        return _SPARE_WEIGHT_OF_COHORTS if self.cohorts else _SPARE_WEIGHT
 
     @property
     def _is_coded(self) -> bool:
@@ -238,12 +238,12 @@ class FrozenPanel(BaseModel):
             return
         if samples.index.isin(missing).any():
             raise InputError("the panel's features are in rows. Pass the table's transpose.")
-        if not (self.is_whole_profile or self.cohorts) or not self.can_spare_absent(samples):
+        share = self.absent_weight(samples)
+        if not (self.is_whole_profile or self.cohorts) or share > self.spare_weight:
             raise InputError(
                 f"the panel needs {quoted(missing, 50)}, which the table lacks. Add the values. "
                 "A feature with empty cells is filled as in training."
             )
-        share = self.absent_weight(samples)
         weight = "weigh little" if share <= _SPARE_WEIGHT else f"carry {share:.0%} of the weight"
         logging.getLogger(__name__).warning(
             "The table lacks %s. They %s, and count as average.", quoted(missing), weight

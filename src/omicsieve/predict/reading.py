@@ -19,13 +19,14 @@ class Reading(BaseModel):
     long: LongColumns | None = None
 
     @classmethod
-    def of(cls, settings: StudyInput) -> Self:
+    def of(cls, settings: StudyInput, layer: str | None = None) -> Self:
         """Of several cohorts' choices, those are kept that none contradicts."""
-        files = [one.matrix[0] for one in settings.parts]
+        parts = settings.parts if layer is None else [settings.layers[layer]]
+        files = [one.matrix[0] for one in parts]
         made = {
             key: {getattr(file, key) for file in files if isinstance(file, InputFile)}
             for key in ("layer", "rank", "long")
-        } | {"duplicates": {one.duplicates for one in settings.parts}}
+        } | {"duplicates": {one.duplicates for one in parts}}
         chosen = {key: [*(values - {None})] for key, values in made.items()}
         return cls(**{key: values[0] for key, values in chosen.items() if len(values) == 1})
 

@@ -23,11 +23,14 @@ class Admitted:
     samples: pd.DataFrame
     restandardise: bool
 
+    def outputs(self, panel: FrozenPanel) -> np.ndarray:
+        return panel.outputs(self.samples, self.restandardise)
+
+    def absent_weight(self, panel: FrozenPanel) -> float:
+        return panel.absent_weight(self.samples)
+
     def scored(self, panel: FrozenPanel) -> Scored:
-        outputs, rows = (
-            panel.outputs(self.samples, self.restandardise),
-            np.arange(len(self.samples)),
-        )
+        outputs, rows = self.outputs(panel), np.arange(len(self.samples))
         calls = panel.decision.calls(panel.outcome, to_predictions(panel.outcome, outputs))
         return Scored(self.cohort.outcome, rows, outputs, calls, np.zeros_like(rows))
 
@@ -38,21 +41,21 @@ class Admitted:
         kept = {
             name: own
             for name, own in panels.items()
-            if own is admitted_for or own.can_spare_absent(self.samples)
+            if own is admitted_for or self.absent_weight(own) <= own.spare_weight
         }
-        others = [own for name, own in panels.items() if name not in kept]
-        return kept, [_left_out(others, self.samples)] if others else []
+        others = [(own, self.absent_weight(own)) for key, own in panels.items() if key not in kept]
+        return kept, [_left_out(others)] if others else []
 
 
-def _left_out(panels: list[FrozenPanel], samples: pd.DataFrame) -> str:
+def _left_out(absent: list[tuple[FrozenPanel, float]]) -> str:
     shares = ", ".join(
-        f"{own.absent_weight(samples):.0%} of "
+        f"{weight:.0%} of "
         + ("the whole profile" if own.is_whole_profile else f"the panel of {len(own.features)}")
-        for own in panels
+        for own, weight in absent
     )
     return (
         f"The validation cohort lacks features that carry, by weight, {shares}. "
-        f"So {'that model was' if len(panels) == 1 else 'those models were'} not validated."
+        f"So {'that model was' if len(absent) == 1 else 'those models were'} not validated."
     )
 
 
@@ -63,8 +66,8 @@ def admit(panel: FrozenPanel, cohort: Cohort) -> tuple[Admitted | None, list[str
     missing = [name for name in panel.names if name not in samples]
     if len(missing) == len(panel.names):
         return None, [*notes, "The validation cohort has none of the panel's features."]
-    if panel.is_whole_profile and not panel.can_spare_absent(samples):
-        return None, [*notes, _left_out([panel], samples)]
+    if panel.is_whole_profile and (weight := panel.absent_weight(samples)) > panel.spare_weight:
+        return None, [*notes, _left_out([(panel, weight)])]
     if missing:
         notes.append(
             f"The validation cohort lacks {quoted(missing, 50)} of the panel, with "

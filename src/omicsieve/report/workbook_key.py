@@ -29,6 +29,7 @@ SHEETS = {
     "predictions": "Each sample's score from a panel that was built without it.",
     "validation": "The panel's performance in each validation cohort.",
     "shortlist_validation": "Each shortlisted feature, tested in each validation cohort.",
+    "layers": "What each layer predicts alone, and what it adds to the others.",
     "transfer": "How well a model built on one cohort predicts another.",
 }
 # The sheets whose columns are those of another table.

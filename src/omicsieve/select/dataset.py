@@ -152,6 +152,11 @@ class Prepared:
     def layers(self) -> tuple[Member, ...]:
         return (self._as_member(),)
 
+    @property
+    def parts(self) -> tuple[Member, ...]:
+        """What is preprocessed alone: each of several layers, or else each cohort."""
+        return self.layers if len(self.layers) > 1 else self.members
+
     def _as_member(self) -> Member:
         rows, columns = np.arange(len(self.train.samples)), np.arange(len(self.preprocessor.kept))
         return Member("", rows, columns, self)

@@ -30,6 +30,14 @@ def focused_list(
     """
     # Nothing above this is on a list of the largest size, or lowers the q-value of what is.
     waiting = ranking[p_values[ranking] <= fdr * most / len(p_values)]
+    leads = best_of_clusters(x, waiting, most)
+    levels = p_values[leads] * len(p_values) / np.arange(1, len(leads) + 1)
+    q_values = np.minimum.accumulate(levels[::-1])[::-1]
+    return leads[q_values <= fdr], q_values[q_values <= fdr]
+
+
+def best_of_clusters(x: np.ndarray, waiting: np.ndarray, most: int) -> np.ndarray:
+    """Of some columns, best first, keep the first of each cluster, and then the first few."""
     clusters, leads = np.full(x.shape[1], -1), np.empty(0, dtype=np.int64)
     while len(waiting) and len(leads) < most:
         batch = waiting[: most - len(leads)]
@@ -38,9 +46,7 @@ def focused_list(
         firsts = np.sort(np.unique(clusters[batch], return_index=True)[1])
         leads = np.append(leads, batch[firsts])
         waiting = waiting[~np.isin(clusters[waiting], clusters[leads])]
-    levels = p_values[leads] * len(p_values) / np.arange(1, len(leads) + 1)
-    q_values = np.minimum.accumulate(levels[::-1])[::-1]
-    return leads[q_values <= fdr], q_values[q_values <= fdr]
+    return leads
 
 
 def _clusters(x: np.ndarray) -> np.ndarray:

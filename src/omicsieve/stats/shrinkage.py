@@ -5,6 +5,7 @@ one mixture of normals around zero, which is fitted to all their p-values. Choos
 its p-value changes nothing in the posterior, so the best features need no further correction.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -32,28 +33,43 @@ class Posterior:
     kept: np.ndarray
     """The share of an estimate that each normal of the mixture keeps."""
     prior: np.ndarray
+    """The share of each normal, or a row of them for each feature."""
     carried: np.ndarray | float = 1.0
     """The share of each feature's true shift here that a new cohort has on average."""
     between_cohorts: np.ndarray | float = 0.0
     """The variance of a new cohort's shift around that."""
 
     @classmethod
-    def fit(cls, p_values: np.ndarray, t: np.ndarray | float = 0.0) -> Self:
+    def fit(
+        cls, p_values: np.ndarray, t: np.ndarray | float = 0.0, layers: Sequence[np.ndarray] = ()
+    ) -> Self:
+        """The features of each of several `layers` have a mixture of their own."""
         z = -ndtri(np.clip(p_values, 1e-300, 1) / 2)
         n_doublings = np.log2(max(2 * z.max(initial=0) ** 2, 1) / _SMALLEST_VARIANCE)
         variances = np.append(0, _SMALLEST_VARIANCE * 2 ** np.arange(np.ceil(n_doublings) + 1))
+        kept = variances / (1 + variances)
         # A p-value of 1 stands for no test.
-        bins, counts = np.unique(np.round(z[p_values < 1] * _BINS_PER_Z), return_counts=True)
-        kept, prior = variances / (1 + variances), np.full(len(variances), 1 / len(variances))
+        if len(layers) > 1:
+            priors = [cls._mixture(z[at][p_values[at] < 1], kept) for at in layers]
+            prior = np.repeat(priors, list(map(len, layers)), axis=0)
+        else:
+            prior = cls._mixture(z[p_values < 1], kept)
+        return cls(z, np.fmax(np.abs(t), z), kept, prior)
+
+    @classmethod
+    def _mixture(cls, z: np.ndarray, kept: np.ndarray) -> np.ndarray:
+        bins, counts = np.unique(np.round(z * _BINS_PER_Z), return_counts=True)
+        prior = np.full(len(kept), 1 / len(kept))
         likelihoods = cls(bins / _BINS_PER_Z, bins, kept, prior).weights
         for _ in range(_ROUNDS):
             # One imagined feature, spread over the mixture, leaves no size impossible.
             expected = prior * (counts / (likelihoods @ prior) @ likelihoods) + 1 / len(prior)
             prior = expected / expected.sum()
-        return cls(z, np.fmax(np.abs(t), z), kept, prior)
+        return prior
 
     def take(self, features: np.ndarray) -> Self:
-        return replace(self, z=self.z[features], t=self.t[features])
+        prior = self.prior[features] if self.prior.ndim > 1 else self.prior
+        return replace(self, z=self.z[features], t=self.t[features], prior=prior)
 
     @property
     def weights(self) -> np.ndarray:
@@ -95,7 +111,7 @@ class Posterior:
         chances = ndtr((shifts + ndtri(ALPHA / 2)) / np.sqrt(1 + ratio * doubt))
         return np.sum(self.weights * chances, axis=1)
 
-    def samples_needed(self, n_samples: int) -> np.ndarray:
+    def samples_needed(self, n_samples: np.ndarray | int) -> np.ndarray:
         """Return the size at which that chance is 80%, or NaN if the effect is too doubtful."""
         low, high = np.log([[1.0], [_MOST_SAMPLES]]) + np.zeros(len(self.z))
         for _ in range(_HALVINGS):

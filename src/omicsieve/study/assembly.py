@@ -12,6 +12,7 @@ from omicsieve.stats.marginal import effect_unit
 from omicsieve.study.checked import Inputs
 from omicsieve.study.feature_values import feature_values
 from omicsieve.study.interpretation import enrichment_table, survival_curves
+from omicsieve.study.layer_columns import with_layers
 from omicsieve.study.lists import MethodResult, group_check
 from omicsieve.study.overview import panel_values
 from omicsieve.study.prediction.assembly import predicted
@@ -79,6 +80,8 @@ def assemble(
     values = panel_values(prepared, np.searchsorted(prepared.features, panel.names))
     arrays = {one.label: one.arrays for one in methods}
     views = feature_values(prepared, tables, np.asarray(panel.names))
+    if layers := inputs.cohort.layer_names:
+        tables = {key: as_stored(with_layers(table, layers), key) for key, table in tables.items()}
     whole_profile = prediction.whole_profile
     return Results(tables, panel, whole_profile, values, arrays, summary, provenance, views)
 
@@ -100,7 +103,9 @@ def _groups(table: pd.DataFrame, fdr: float, check: CalibrationSummary | None) -
 
 def _in_order(evaluation: pd.DataFrame) -> pd.DataFrame:
     """Sort the rows, so that the table does not show how repetitions were packed into jobs."""
-    keys = ["method", "model", "repetition", "metric"]
+    keys = [
+        key for key in ("method", "model", "repetition", "metric", "layer") if key in evaluation
+    ]
     return evaluation if evaluation.empty else evaluation.sort_values(keys)
 
 

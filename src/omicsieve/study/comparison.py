@@ -57,6 +57,9 @@ class Comparison:
         subjects = self.cells.subjects
         return len(self.cells.outcome) if subjects is None else len(np.unique(subjects))
 
+    def layer_of(self, columns: np.ndarray) -> np.ndarray:
+        return np.searchsorted([one.columns[-1] for one in self.prepared.layers], columns)
+
     @cached_property
     def clouds_follow_outcome(self) -> bool:
         if self.covariates.shape[1] == self.declared.shape[1]:

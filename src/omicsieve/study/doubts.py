@@ -29,7 +29,7 @@ def with_doubts(
     """The shortlist's index holds its features' positions."""
     if shortlist.empty:
         return shortlist
-    is_outlier, splits = found.samples["outlier"].to_numpy(), found.unhandled
+    is_outlier, splits = found.samples["outlier"].groupby(level=0).any().to_numpy(), found.unhandled
     return shortlist.assign(
         needs_outliers=is_outlier.any() and _need_outliers(shortlist, comparison, is_outlier, fdr),
         explained_by=_rivals(comparison, splits, shortlist.index.to_numpy()),
@@ -41,7 +41,7 @@ def _need_outliers(
 ) -> pd.Series:
     """Say which features would miss the list's bar without the outliers, and be much weaker."""
     rest = marginal_tests(comparison.prepared.unseeded(~is_outlier))
-    bar = fdr * len(shortlist) / len(rest)
+    bar = fdr * len(shortlist) / len(rest) * shortlist["weight"]
     return rest.loc[shortlist.index, "p_value"] > np.maximum(bar, _WEAKENING * shortlist["p_value"])
 
 

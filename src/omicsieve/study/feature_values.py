@@ -1,7 +1,7 @@
 """Each feature's values in brief, for its view in the report.
 
 Every feature gets a profile of fixed size. The leading ones also keep their single samples.
-Each of several cohorts has its own arrays, in its own units, under names such as `0.profiles`.
+Each of several cohorts or layers has its own arrays, under names such as `0.profiles`.
 """
 
 import numpy as np
@@ -29,15 +29,16 @@ _MOST_PROFILES = 30_000
 def feature_values(prepared: Prepared, tables: Tables, panel: np.ndarray) -> Arrays:
     """Return `profiles` for all `features`, and `values` for those at the positions `detailed`."""
     leading = _leading(prepared.features, tables, panel)
-    if len(members := prepared.members) == 1:
+    if len(members := prepared.parts) == 1:
         return _of_cohort(prepared, slice(None), leading)
-    kept = leading[: _MOST_PROFILES // len(members)]
+    kept = leading if len(prepared.layers) > 1 else leading[: _MOST_PROFILES // len(members)]
     detailed, arrays = _detailed(kept, len(prepared.train.samples)), dict[str, np.ndarray]()
     for number, one in enumerate(members):
         columns = np.flatnonzero(np.isin(one.columns, kept))
         places = pd.Index(one.columns[columns]).get_indexer(detailed)
         if len(columns):
             own = _of_cohort(one.prepared, columns, places[places >= 0])
+            own["features"] = prepared.features[one.columns[columns]].astype(str)
             arrays |= {f"{number}.{name}": array for name, array in own.items()}
     return arrays
 

@@ -15,13 +15,12 @@ _SURVIVAL_CURVES = 6
 def enrichment_table(
     prepared: Prepared, results: list[MethodResult], sets: GeneSets, ranked: pd.DataFrame
 ) -> pd.DataFrame:
-    tested, pooled = prepared.features[prepared.distinct.columns >= 0], sets.pooled()
-    tables = [
-        sets.labelled(overrepresentation(prepared.features[one.selected], tested, pooled)).assign(
-            method=one.label
-        )
-        for one in results
-    ]
+    is_tested, pooled, tables = prepared.distinct.columns >= 0, sets.pooled(), []
+    for one in results:
+        for name, _, columns, _ in prepared.layers:
+            tested = prepared.features[columns[is_tested[columns]]]
+            table = overrepresentation(prepared.features[one.selected], tested, pooled)
+            tables.append(sets.labelled(table).assign(method=one.label, layer=name or None))
     return joined([*tables, ranked])
 
 
@@ -38,5 +37,10 @@ def survival_curves(prepared: Prepared, shortlist: pd.DataFrame, cox: pd.DataFra
     best = cox["feature"].to_numpy(dtype=str)[np.argsort(unselected, kind="stable")][
         :_SURVIVAL_CURVES
     ]
-    x = prepared.unit_x[:, np.searchsorted(prepared.features, best)]
-    return kaplan_meier_table(best, x, prepared.units.survival)
+    at, tables = np.searchsorted(prepared.features, best), []
+    for *_, columns, own in prepared.layers:
+        assert own.units.survival is not None
+        if (is_own := np.isin(at, columns)).any():
+            x = own.unit_x[:, at[is_own] - columns[0]]
+            tables.append(kaplan_meier_table(best[is_own], x, own.units.survival))
+    return joined(tables)

@@ -24,9 +24,13 @@ def module_table(comparison: Comparison, sets: GeneSets) -> pd.DataFrame:
     outcome, subjects = cells.outcome, cells.subjects
     scores = standardise(cells.means(modules.scores(comparison.prepared.x)), ddof=1, dtype=float)
     numbers = [f"M{number}" for number in range(1, scores.shape[1] + 1)]
+    layers = [np.unique(comparison.layer_of(own)) for own in modules.members]
+    has = cells.means(comparison.prepared.train.has_layers.astype(float)) > 0
+    # Alone, a module is tested on the samples that have all of its layers.
+    measured = np.where(np.transpose([has[:, own].all(axis=1) for own in layers]), scores, np.nan)
     table = comparison.held(
         lambda given: marginal_table(
-            numbers, scores, outcome, given, subjects=subjects, borrow=False
+            numbers, measured, outcome, given, subjects=subjects, borrow=False
         )
     )
     p_values, effects = given_each_other(scores, outcome, comparison.covariates, subjects)
@@ -36,7 +40,7 @@ def module_table(comparison: Comparison, sets: GeneSets) -> pd.DataFrame:
     members = [list(features[own]) for own in modules.members]
     return table.assign(
         module=numbers,
-        name=[_name(own, features, sets) for own in members],
+        name=[_name(comparison, own, sets) for own in modules.members],
         features=members,
         loadings=[own.astype(float).round(4) for own in modules.loadings],
         lead_feature=[own[0] for own in members],
@@ -51,7 +55,18 @@ def higher_or_lower(effects: pd.Series) -> np.ndarray:
     return np.select([effects > 0, effects < 0], ["higher", "lower"], "")
 
 
-def _name(members: list[str], tested: np.ndarray, sets: GeneSets) -> str:
+def _name(comparison: Comparison, members: np.ndarray, sets: GeneSets) -> str:
+    """Ask the layer with the most members first."""
+    prepared, features = comparison.prepared, comparison.prepared.features
+    for layer in pd.Series(comparison.layer_of(members)).value_counts().index:
+        columns = prepared.layers[layer].columns
+        own = features[np.intersect1d(members, columns)]
+        if name := _best_set(list(own), features[columns], sets):
+            return name
+    return ""
+
+
+def _best_set(members: list[str], tested: np.ndarray, sets: GeneSets) -> str:
     """Take the gene set that fits best, if it covers a fair part of the module or lies in it."""
     if not sets.libraries:
         return ""

@@ -16,6 +16,12 @@ _MOST_HEAT_MAP_COLUMNS = 200
 
 def overview_table(prepared: Prepared) -> pd.DataFrame:
     """Place samples on their first two principal components, with the outcome and a batch."""
+    return pd.concat(
+        _placed(one.prepared).assign(layer=one.name or None) for one in prepared.layers
+    )
+
+
+def _placed(prepared: Prepared) -> pd.DataFrame:
     rows = _some_rows(prepared, _MOST_POINTS)
     # A cohort holds zeros for a feature that it lacks, which would draw its samples together.
     x = prepared.x[rows][:, prepared.n_cohorts == prepared.n_cohorts.max()]
@@ -46,11 +52,12 @@ def _batches(cohort: Cohort) -> np.ndarray:
 
 
 def panel_values(prepared: Prepared, panel: np.ndarray) -> pd.DataFrame:
-    """Give standardised values, and NaN where a cohort lacks the feature."""
+    """Give standardised values, and NaN where a cohort or a sample lacks the feature."""
     rows, panel = _some_rows(prepared, _MOST_HEAT_MAP_ROWS), panel[:_MOST_HEAT_MAP_COLUMNS]
-    x = prepared.x[rows[:, None], panel]
-    for one in prepared.members:
-        x[np.ix_(np.isin(rows, one.rows), ~np.isin(panel, one.columns))] = np.nan
+    is_measured = [
+        np.outer(np.isin(rows, one.rows), np.isin(panel, one.columns)) for one in prepared.parts
+    ]
+    x = np.where(np.any(is_measured, axis=0), prepared.x[rows[:, None], panel], np.nan)
     values = pd.DataFrame(x, columns=prepared.features[panel])
     labels = {"sample": prepared.train.samples, "outcome": outcome_text(prepared.train.outcome)}
     return (

@@ -58,6 +58,8 @@ class PanelSummary(BaseModel):
     held_out_cohorts: list[str] = []
     """Those that were left out in turn, in place of random splits."""
     validation: dict[str, ValidationSummary] = {}
+    layer_weights: dict[str, float] = {}
+    """Of several layers, each one's share in the whole profile."""
 
 
 _TEXT, _NUMBER, _COUNT = pa.string(), pa.float64(), pa.int64()
@@ -78,7 +80,7 @@ _SAMPLE_SCORES = {
 }
 PREDICTION_COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "formula": {
-        **dict.fromkeys(["method", "term", "feature", "symbol", "label"], _TEXT),
+        **dict.fromkeys(["method", "term", "layer", "feature", "symbol", "label"], _TEXT),
         **dict.fromkeys(["weight", "mean", "sd", "low", "high", "fill"], _NUMBER),
         "unit": _TEXT,
         **_NAME,
@@ -112,13 +114,22 @@ PREDICTION_COLUMNS: dict[str, dict[str, pa.DataType]] = {
     },
     "validation": {"metric": _TEXT, "value": _NUMBER, **_INTERVAL, "n_samples": _COUNT, **_NAME},
     "shortlist_validation": {
-        **dict.fromkeys(["feature", "symbol", "cohort"], _TEXT),
+        **dict.fromkeys(["layer", "feature", "symbol", "cohort"], _TEXT),
         "effect": _NUMBER,
         **_INTERVAL,
         "p_value": _NUMBER,
         "q_value": _NUMBER,
         "replicated": pa.bool_(),
         "guarantee": _TEXT,
+    },
+    "layers": {
+        "layer": _TEXT,
+        **_SOURCE,
+        "with_covariates": pa.bool_(),
+        "n_samples": _COUNT,
+        "metric": _TEXT,
+        "value": _NUMBER,
+        **_INTERVAL,
     },
     "transfer": {
         **dict.fromkeys(["trained_on", "tested_on", "method", "metric"], _TEXT),

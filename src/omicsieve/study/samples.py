@@ -39,17 +39,19 @@ class SampleFindings(NamedTuple):
 
 
 def sample_findings(prepared: Prepared) -> SampleFindings:
-    """Look at each cohort alone."""
+    """Look at each cohort or layer alone."""
     samples, splits, unhandled = [], [], []
-    for name, rows, _, own in prepared.members:
+    kind = "layer" if len(prepared.layers) > 1 else "cohort"
+    for name, rows, _, own in prepared.parts:
         shown = _shown_splits(own)
-        samples.append(_sample_table(own, shown).set_axis(rows).assign(cohort=name or None))
-        splits += [_describe(own, *one) | {"cohort": name or None} for one in shown]
+        samples.append(_sample_table(own, shown).set_axis(rows).assign(**{kind: name or None}))
+        splits += [_describe(own, *one) | {kind: name or None} for one in shown]
         for one in shown:
             if one.handling in ("uneven", "off"):
                 unhandled.append(np.zeros(len(prepared.train.samples), dtype=np.int64))
                 unhandled[-1][rows] = one.labels
-    return SampleFindings(pd.concat(samples).sort_index(), pd.DataFrame(splits), unhandled)
+    table = pd.concat(samples).sort_index(kind="stable")
+    return SampleFindings(table, pd.DataFrame(splits), unhandled)
 
 
 def _sample_table(prepared: Prepared, shown: list[Shown]) -> pd.DataFrame:

@@ -71,4 +71,4 @@ def group_lists(prepared: Prepared, clusters: pd.DataFrame) -> pd.DataFrame:
     labels = {str(name): np.asarray(own) for name, own in clusters.items()}
     names = {name: group_names(name, features, own) for name, own in labels.items()}
     seed = child_seed(prepared.seed, "groups")
-    return group_table(features, prepared.distinct, prepared.units.outcome, labels, names, seed)
+    return group_table(features, prepared.distinct, prepared.problem().outcome, labels, names, seed)

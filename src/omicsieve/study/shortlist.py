@@ -13,16 +13,17 @@ from omicsieve.stats.shrinkage import Posterior
 from omicsieve.study.comparison import Comparison
 from omicsieve.study.lists import MethodResult
 from omicsieve.study.modules import higher_or_lower
+from omicsieve.study.single_features import weighted_p_values
 
 _MOST_STAND_INS = 10
 _FEWEST_PER_CLASS = 3
 
 
-def effect_posterior(marginal: pd.DataFrame) -> Posterior:
+def effect_posterior(marginal: pd.DataFrame, layers: list[np.ndarray]) -> Posterior:
     """An effect within clouds is judged by its own p-value, not by the one across them."""
     p_values = marginal["within_p_value"].fillna(marginal["p_value"])
     t = marginal["effect"] / standard_errors(marginal)
-    return Posterior.fit(p_values.to_numpy(), t.to_numpy())
+    return Posterior.fit(p_values.to_numpy(), t.to_numpy(), layers)
 
 
 def shortlist_table(
@@ -34,8 +35,8 @@ def shortlist_table(
     fdr: float,
 ) -> pd.DataFrame:
     """`marginal` has its strongest feature first, and each feature's position as its index."""
-    p_values, ranking = marginal.sort_index()["p_value"].to_numpy(), marginal.index.to_numpy()
-    listed, q_values = focused_list(comparison.adjusted, p_values, ranking, size, fdr)
+    p_values, ranking = weighted_p_values(marginal.sort_index()), marginal.index.to_numpy()
+    listed, q_values = focused_list(comparison.adjusted, p_values.to_numpy(), ranking, size, fdr)
     table, posterior = marginal.loc[listed], posterior.take(listed)
     low, high = posterior.interval(table["effect"].to_numpy(), standard_errors(table).to_numpy())
     factors = posterior.factors * kept_across_cohorts(table)
@@ -47,6 +48,9 @@ def shortlist_table(
         )
         posterior = _in_a_new_cohort(table, posterior)
         low, high = _over_cohorts(table, posterior, low, high)
+    n_tested = np.array(
+        [Comparison.of(one.prepared).n_independent for one in comparison.prepared.layers]
+    )
     module_of = modules.explode("features").set_index("features")["module"]
     return table.assign(
         rank=np.arange(1, len(table) + 1),
@@ -58,7 +62,8 @@ def shortlist_table(
         shrunk_difference=table["difference"] * factors,
         replication_chance=posterior.replication_chance(),
         samples_needed=np.maximum(
-            posterior.samples_needed(comparison.n_independent), _fewest_samples(comparison)
+            posterior.samples_needed(n_tested[comparison.layer_of(listed)]),
+            _fewest_samples(comparison),
         ),
         module=table["feature"].map(module_of).fillna(""),
         stand_ins=_stand_ins(comparison, listed, marginal.index[marginal["q_value"] <= fdr]),
@@ -98,8 +103,10 @@ def _stand_ins(comparison: Comparison, listed: np.ndarray, hits: pd.Index) -> li
         return []
     alike = np.abs(x[:, listed].T @ x)[:, others] / len(x)
     closest = np.where(alike.max(axis=0) >= alike_from(len(x)), alike.round(5).argmax(axis=0), -1)
-    names = comparison.prepared.features[others]
-    return [list(names[closest == row][:_MOST_STAND_INS]) for row in range(len(listed))]
+    names = pd.Series(comparison.prepared.features[others])
+    # Each layer has its own places, so that a large one cannot hide another assay.
+    shown = names.groupby([closest, comparison.layer_of(others)]).head(_MOST_STAND_INS)
+    return [list(shown[closest[shown.index] == row]) for row in range(len(listed))]
 
 
 def _fewest_samples(comparison: Comparison) -> float:

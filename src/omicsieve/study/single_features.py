@@ -1,5 +1,6 @@
 """The tests of single features, on the values as they were observed."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, Self
@@ -16,6 +17,7 @@ from omicsieve.select.dataset import Member, Prepared
 from omicsieve.stats.adjust import bh_q_values, observed_means
 from omicsieve.stats.common_shift import common_shift
 from omicsieve.stats.design import tested_responses
+from omicsieve.stats.layer_shares import layer_shares, n_passing
 from omicsieve.stats.marginal import Gaps, contrast_names, marginal_table
 from omicsieve.stats.score_test import has_few_samples
 from omicsieve.study.comparison import Comparison
@@ -34,7 +36,39 @@ class _Reading(NamedTuple):
 
 
 def marginal_tests(prepared: Prepared, cells: Cells | None = None) -> pd.DataFrame:
-    """Test each feature's values as they were observed. Rows follow `prepared.features`."""
+    """Test each feature's values as they were observed. Rows follow `prepared.features`.
+
+    A list takes each p-value over its `weight`, which is 1 in a study of one layer.
+    """
+    if len(prepared.layers) > 1:
+        assert cells is None, "each layer has its own"
+        return across_layers(prepared, marginal_tests)
+    return _one_layer(prepared, cells).assign(weight=1.0)
+
+
+def across_layers(prepared: Prepared, test: Callable[[Prepared], pd.DataFrame]) -> pd.DataFrame:
+    """Test each layer on its own samples, and divide the false discovery rate between them."""
+    own = [one.prepared for one in prepared.layers]
+    tables = list(map(test, own))
+    if len(tables) == 1:
+        return tables[0]
+    passing = [
+        n_passing(Comparison.of(one).adjusted, table["p_value"].to_numpy())
+        for one, table in zip(own, tables, strict=True)
+    ]
+    sizes = np.array(list(map(len, tables)))
+    weights = np.repeat(layer_shares(np.array(passing)) * sizes.sum() / sizes, sizes)
+    table = pd.concat(tables, ignore_index=True).assign(feature=prepared.features, weight=weights)
+    # Thousands of hits in one layer would let any feature of a tiny one pass.
+    q_values = bh_q_values(weighted_p_values(table).to_numpy())
+    return table.assign(q_value=np.clip(q_values, table["p_value"], 1))
+
+
+def weighted_p_values(table: pd.DataFrame) -> pd.Series:
+    return table["p_value"] / table["weight"]
+
+
+def _one_layer(prepared: Prepared, cells: Cells | None) -> pd.DataFrame:
     comparison = Comparison(prepared, cells) if cells else Comparison.of(prepared)
     own = [one.prepared for one in prepared.members]
     readings = [_Reading(one.preprocessor, _reference_error(one)) for one in own]

@@ -32,6 +32,7 @@ _OVER_COHORTS = {
 COLUMNS: dict[str, dict[str, pa.DataType]] = {
     "shortlist": {
         "rank": _COUNT,
+        "layer": _TEXT,
         "feature": _TEXT,
         "symbol": _TEXT,
         "direction": _TEXT,
@@ -46,6 +47,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "samples_needed": _NUMBER,
         "module": _TEXT,
         "stand_ins": _NAMES,
+        "stand_in_layers": _NAMES,
         "needs_outliers": _FLAG,
         "explained_by": _TEXT,
         **_TEST,
@@ -57,6 +59,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
     },
     "selection": {
         "method": _TEXT,
+        "layer": _TEXT,
         "feature": _TEXT,
         "symbol": _TEXT,
         "selected": _FLAG,
@@ -73,8 +76,11 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "resolution": _TEXT,
         "group": _TEXT,
         "features": _NAMES,
+        "layers": _NAMES,
+        "layer": _TEXT,
         "lead_feature": _TEXT,
         "stand_ins": _NAMES,
+        "stand_in_layers": _NAMES,
         "lead_guarantee": _TEXT,
         "selected": _FLAG,
         "score": _NUMBER,
@@ -82,6 +88,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "guarantee": _TEXT,
     },
     "marginal": {
+        "layer": _TEXT,
         "feature": _TEXT,
         "symbol": _TEXT,
         "effect": _NUMBER,
@@ -115,7 +122,9 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "module": _TEXT,
         "name": _TEXT,
         "features": _NAMES,
+        "layers": _NAMES,
         "loadings": _NUMBERS,
+        "layer": _TEXT,
         "lead_feature": _TEXT,
         "direction": _TEXT,
         "contrast": _TEXT,
@@ -138,6 +147,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "depth_follows": _FLAG,
         "smallest_cloud": _NAMES,
         "cohort": _TEXT,
+        "layer": _TEXT,
     },
     "samples": {
         "sample": _TEXT,
@@ -147,17 +157,20 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "distance": _NUMBER,
         "outlier": _FLAG,
         "cohort": _TEXT,
+        "layer": _TEXT,
     },
     "evaluation": {
         "method": _TEXT,
         "model": _TEXT,
         "repetition": _COUNT,
         "held_out_cohort": _TEXT,
+        "layer": _TEXT,
         "n_features": _COUNT,
         "metric": _TEXT,
         "value": _NUMBER,
     },
     "cox": {
+        "layer": _TEXT,
         "feature": _TEXT,
         "symbol": _TEXT,
         "hazard_ratio": _NUMBER,
@@ -168,6 +181,7 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "from_prior": _FLAG,
     },
     "kaplan_meier": {
+        "layer": _TEXT,
         "feature": _TEXT,
         "level": _TEXT,
         "time": _NUMBER,
@@ -179,12 +193,14 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "analysis": _TEXT,
         "method": _TEXT,
         "library": _TEXT,
+        "layer": _TEXT,
         "gene_set": _TEXT,
         "set_size": _COUNT,
         "overlap": _COUNT,
         "effect": _NUMBER,
         "contrast": _TEXT,
         "features": _NAMES,
+        "layers": _NAMES,
         **_TEST,
     },
     "calibration": {
@@ -198,9 +214,17 @@ COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "power": _NUMBER,
     },
     **PREDICTION_COLUMNS,
-    "overview": {"sample": _TEXT, "pc1": _NUMBER, "pc2": _NUMBER, "outcome": _TEXT, "batch": _TEXT},
+    "overview": {
+        "sample": _TEXT,
+        "pc1": _NUMBER,
+        "pc2": _NUMBER,
+        "outcome": _TEXT,
+        "batch": _TEXT,
+        "layer": _TEXT,
+    },
 }
 _ONLY_WITH_COHORTS = {*_OVER_COHORTS, "replicated", "cohort", "held_out_cohort"}
+_ONLY_WITH_LAYERS = {"layer", "layers", "stand_in_layers"}
 _IN_FORMAT_1 = (
     "selection",
     "groups",
@@ -252,7 +276,7 @@ def _typed(frame: pd.DataFrame, name: str) -> pa.Table:
     schema = pa.schema(COLUMNS[name], metadata={"omicsieve_format": str(FORMAT_VERSION)})
     if frame.empty:
         return schema.empty_table()
-    absent = _ONLY_WITH_COHORTS.intersection(schema.names).difference(frame)
+    absent = (_ONLY_WITH_COHORTS | _ONLY_WITH_LAYERS).intersection(schema.names).difference(frame)
     frame = frame.assign(**dict.fromkeys(absent))
     table = pa.Table.from_pandas(frame[schema.names], schema, preserve_index=False)
     return table.replace_schema_metadata(schema.metadata)

@@ -14,9 +14,12 @@ from omicsieve.predict.freezing import fit_prepared, freeze, study_sizes
 from omicsieve.predict.frozen import FrozenPanel
 from omicsieve.predict.held_out import within_clouds
 from omicsieve.predict.joint import fit_joint
+from omicsieve.predict.layered_panel import LayeredPanel
+from omicsieve.predict.layered_validation import AdmittedLayers, admit_layers
 from omicsieve.predict.matching import Naming
-from omicsieve.predict.names import PANEL, method_sizes
+from omicsieve.predict.names import PANEL, WHOLE_PROFILE, method_sizes
 from omicsieve.predict.reading import Reading
+from omicsieve.predict.stacking import Stacked
 from omicsieve.predict.validation import admit
 from omicsieve.select.dataset import Prepared
 from omicsieve.select.pooled import Cohorts
@@ -24,6 +27,7 @@ from omicsieve.study.other_cohorts import independent_cohorts
 from omicsieve.study.prediction.evidence import Evidence, together, with_all_columns
 from omicsieve.study.prediction.held_out import held_out_evidence
 from omicsieve.study.prediction.held_out_cohorts import cohort_evidence
+from omicsieve.study.prediction.layers import held_out_layers, validated_layers
 from omicsieve.study.prediction.shortlist_validation import shortlist_validation
 from omicsieve.study.prediction.transfer import transfer
 from omicsieve.study.prediction.validation import validation_evidence
@@ -58,7 +62,10 @@ def predicted(
     panel, whole_profile = frozen[size], frozen["all"]
     for one in (panel, whole_profile):
         _set_reading(one, study, prepared)
-    ours, transferred = Evidence(), pd.DataFrame()
+    ours, transferred, of_layers = Evidence(), pd.DataFrame(), []
+    if len(held_out) and len(prepared.layers) > 1:
+        of_layers.append(held_out_layers(prepared, evaluation))
+        evaluation = evaluation[evaluation["layer"].isna()]
     train, good_size, cloud_share, cloud_auc = prepared.train, None, 0.0, None
     if len(held_out):
         if isinstance(dataset, Cohorts):
@@ -74,6 +81,7 @@ def predicted(
     for name, cohort in validation.items():
         own, validated[name], own_notes = _validated(prepared, models[size], panels, name, cohort)
         each.append(own)
+        of_layers += [own.tables.pop("layers")] if own.tables else []
         notes += [f'In "{name}": {note}' if len(validated) > 1 else note for note in own_notes]
     theirs = together(each)
     replicated, untested = shortlist_validation(prepared, validation, shortlist, study.fdr)
@@ -103,6 +111,7 @@ def predicted(
         restandardised=any(own.restandardised for own in validated.values()),
         held_out_cohorts=train.source_names if len(held_out) else [],
         validation=validated,
+        layer_weights=_layer_weights(prepared, models["all"]),
     )
     formulas = [formula(panel)]
     if train.covariates.shape[1]:
@@ -110,6 +119,7 @@ def predicted(
     tables = _tables(ours, theirs) | {
         "formula": with_all_columns(joined(formulas), "formula"),
         "transfer": transferred,
+        "layers": joined(of_layers),
         "shortlist_validation": replicated,
     }
     return Predicted(panel, whole_profile, tables, summary, notes + untested)
@@ -118,6 +128,9 @@ def predicted(
 def _set_reading(panel: FrozenPanel, study: Study, prepared: Prepared) -> None:
     """Tell a panel how to read new samples. Several cohorts need not name their features alike."""
     panel.reading = Reading.of(study)
+    if isinstance(panel, LayeredPanel):
+        for name, own in panel.layers.items():
+            own.reading = Reading.of(study, name)
     if panel.cohorts:
         panel.naming = Naming.of(prepared.dataset.cohort.layer, study.genes)
         for one in prepared.members:
@@ -131,17 +144,31 @@ def _set_reading(panel: FrozenPanel, study: Study, prepared: Prepared) -> None:
 def _validated(
     prepared: Prepared, model: Model, panels: dict[str, FrozenPanel], name: str, cohort: Cohort
 ) -> tuple[Evidence, ValidationSummary, list[str]]:
-    admitted, notes = admit(panels[PANEL], cohort)
+    main = panels[PANEL]
+    admitted, notes = (
+        admit_layers(main, cohort) if isinstance(main, LayeredPanel) else admit(main, cohort)
+    )
     if admitted is None:
         return Evidence(), ValidationSummary(), notes
-    panels, left_out = admitted.scorable(panels, panels[PANEL])
+    panels, left_out = admitted.scorable(panels, main)
     found = validation_evidence(prepared, model, panels, admitted, name)
+    found.tables["layers"] = pd.DataFrame()
+    if isinstance(profile := panels.get(WHOLE_PROFILE), LayeredPanel):
+        assert isinstance(model, Stacked) and isinstance(admitted, AdmittedLayers)
+        found.tables["layers"] = validated_layers(prepared, model.stack, profile, admitted, name)
     summary = ValidationSummary(
         n_samples=len(admitted.samples),
         restandardised=admitted.restandardise,
         proportional_hazards=found.proportional_hazards,
     )
     return found, summary, notes + left_out
+
+
+def _layer_weights(prepared: Prepared, model: Model) -> dict[str, float]:
+    if not isinstance(model, Stacked):
+        return {}
+    weights = model.stack.weights(model.among)
+    return dict(zip(prepared.train.layer_names, weights / weights.sum(), strict=True))
 
 
 def _within_clouds(evaluation: pd.DataFrame, held_out: pd.DataFrame) -> tuple[float, float | None]:

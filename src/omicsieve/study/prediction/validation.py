@@ -19,7 +19,7 @@ from omicsieve.predict.validation import Admitted
 from omicsieve.select.dataset import Prepared
 from omicsieve.study.prediction.evidence import Evidence, evidence
 
-_RESAMPLES = 1000
+RESAMPLES = 1000
 
 
 def validation_evidence(
@@ -33,18 +33,18 @@ def validation_evidence(
     cohort = admitted.cohort
     judge = Judge(cohort.outcome, subject_codes(cohort), panels[PANEL].decision)
     scored = {method: admitted.scored(panel) for method, panel in panels.items()}
-    if _has_covariates_of(prepared.train.covariates, cohort.covariates):
+    if has_covariates_of(prepared.train.covariates, cohort.covariates):
         beside = beside_covariates(prepared, model, scored[PANEL].outputs, cohort.covariates)
         scored |= {method: replace(scored[PANEL], outputs=own) for method, own in beside.items()}
     sizes = {method: len(panel.features) for method, panel in panels.items()}
     sizes |= {COVARIATES: 0, WITH_COVARIATES: sizes[PANEL], GAIN: sizes[PANEL]}
-    table = bootstrapped(judge, scored, _RESAMPLES, child_rng(prepared.seed, "validation"))
+    table = bootstrapped(judge, scored, RESAMPLES, child_rng(prepared.seed, "validation"))
     table = widened(table.assign(n_features=table["method"].map(sizes)), judge.trials)
     table = comparable(table, prepared.train, cohort)
     return evidence("validation", judge, scored, table, cohort.samples, name)
 
 
-def _has_covariates_of(ours: pd.DataFrame, theirs: pd.DataFrame) -> bool:
+def has_covariates_of(ours: pd.DataFrame, theirs: pd.DataFrame) -> bool:
     """The cohort must declare all the study's covariates, each as the same type."""
     numbers = [set(own.select_dtypes("number")) & set(ours) for own in (ours, theirs)]
     return not ours.columns.empty and set(ours) <= set(theirs) and numbers[0] == numbers[1]
