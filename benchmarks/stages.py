@@ -64,7 +64,9 @@ def time_commands():
                 "predict": ["predict", "results/study", "matrix.tsv"],
             }
             for name, arguments in commands.items():
-                rows.setdefault(name, []).append((*measure(*arguments, folder=folder), None))
+                cost = measure(*arguments, folder=folder)
+                assert cost.remark != "failed", name
+                rows.setdefault(name, []).append((cost.seconds, cost.megabytes, None))
     return rows
 
 
