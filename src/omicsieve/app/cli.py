@@ -40,7 +40,12 @@ def _parser() -> ArgumentParser:
 
     predict = command("predict", "Score new samples with a study's frozen panel.")
     predict.add_argument("study", type=Path, help="a results folder, or its panel.json")
-    predict.add_argument("matrix", type=Path, help="new samples, on the scale of the study's")
+    predict.add_argument(
+        "matrices",
+        nargs="+",
+        metavar="matrix",
+        help="new samples, on the scale of the study's. With layers: rna=new.tsv protein=new.csv",
+    )
     predict.add_argument("-o", "--output", type=Path, help="a .tsv, .csv or .parquet file to write")
     predict.add_argument(
         "--whole-profile", action="store_true", help="use the study's model on all features"
@@ -48,13 +53,17 @@ def _parser() -> ArgumentParser:
     predict.add_argument(
         "--times", type=float, nargs="+", metavar="TIME", help="when to give the chance of survival"
     )
-    predict.add_argument("--object", help="which object of an R data file")
-    predict.add_argument("--sheet", help="which sheet of a workbook")
-    predict.add_argument("--layer", help="which layer or assay (default: the study's)")
-    predict.add_argument("--taxonomy", type=Path, help="the lineages of the features, if apart")
+    # With layers, these may be repeated, as in --sheet rna=counts --sheet protein=npx.
+    predict.add_argument("--object", action="append", help="which object of an R data file")
+    predict.add_argument("--sheet", action="append", help="which sheet of a workbook")
+    predict.add_argument("--layer", action="append", help="which assay (default: the study's)")
+    predict.add_argument("--taxonomy", action="append", help="the features' lineages, if apart")
     predict.add_argument("--decimal", choices=[".", ","], metavar="MARK", help='"." or ","')
     predict.add_argument(
-        "--sample-column", metavar="NAME", help="which column names the rows, if several could"
+        "--sample-column",
+        action="append",
+        metavar="NAME",
+        help="which column names the rows, if several could",
     )
     predict.add_argument(
         "--ignore", action="append", default=[], metavar="NAME", help="a row or column to leave out"

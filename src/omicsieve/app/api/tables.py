@@ -1,5 +1,6 @@
 """The arguments of `analyse`, as the matrix and the config keys that files would give."""
 
+from collections.abc import Container
 from dataclasses import replace
 from typing import Any
 
@@ -64,13 +65,30 @@ def _refuse_numbers_as_text(text: pd.DataFrame) -> None:
 def with_information(
     matrix: Matrix, X: Any, y: Any, keys: dict[str, Any]
 ) -> tuple[Matrix, dict[str, Any]]:
-    """Make a column of each argument that holds values, and let its key name that column."""
-    rows = getattr(X, "obs", X).index
+    frame = getattr(X, "obs", X)
+    arguments = keys | {"y": y}
+    given, keys = as_information(y, keys, dict(frame.items()), matrix.features)
+    if "samples" in given:
+        given["samples"] = _by_label(given["samples"], frame.index)
+    # An array has no labels that could disagree.
+    paired = {name: arguments[name] for name in given if name != "samples"}
+    require_paired(frame.iloc[:, :0], len(matrix.features), **paired)
+    columns = pd.concat([matrix.annotations, *map(text_frame, given.values())], axis=1)
+    columns = columns.loc[:, ~columns.columns.duplicated(keep="last")]
+    return replace(matrix, annotations=columns), with_positive_class(keys, given)
+
+
+def as_information(
+    y: Any, keys: dict[str, Any], known: dict[Any, pd.Series], features: Container[str]
+) -> tuple[dict[str, pd.DataFrame], dict[str, Any]]:
+    """Make a table of each argument that holds values, and let its key name the columns."""
     keys, given = dict(keys), dict[str, pd.DataFrame]()
     outcome = keys["outcome"]
     outcome = dict(outcome) if isinstance(outcome, dict) else {"type": outcome}
     if (sheet := keys.pop("samples", None)) is not None:
-        given["samples"] = _by_label(sheet, rows)
+        if not isinstance(sheet, pd.DataFrame) or not sheet.index.is_unique:
+            raise InputError("samples must be a DataFrame with one row for each sample.")
+        given["samples"] = sheet
     if isinstance(y, str):
         outcome["column"] = y
     elif y is not None and outcome.get("type") == "survival":
@@ -79,7 +97,7 @@ def with_information(
     elif y is not None:
         # A validation sheet has the outcome under y's own name.
         name = getattr(y, "name", None)
-        is_free = isinstance(name, str) and name and name not in matrix.features
+        is_free = isinstance(name, str) and name and name not in features
         outcome["column"] = name if is_free else "outcome"
         given["y"] = _as_column(y, outcome["column"])
     groupings = {key: keys.get(key) for key in ("subject", "cohort_column")}
@@ -90,27 +108,20 @@ def with_information(
         given["covariates"] = pd.DataFrame(covariates).rename(columns=as_text)
         keys["covariates"] = [_typed(*item) for item in given["covariates"].items()]
     elif covariates:
-        known = dict(getattr(X, "obs", X).items()) | dict(
-            given.get("samples", pd.DataFrame()).items()
-        )
+        known = known | dict(given.get("samples", pd.DataFrame()).items())
         named = [covariates] if isinstance(covariates, str | dict) else covariates
         keys["covariates"] = [
             _typed(one, known[one]) if isinstance(one, str) and one in known else one
             for one in named
         ]
-    # An array has no labels that could disagree.
-    arguments = {"y": y, "covariates": covariates, **groupings}
-    paired = {name: arguments[name] for name in given if name in arguments}
-    require_paired(pd.DataFrame(index=rows), len(matrix.features), **paired)
-    columns = pd.concat([matrix.annotations, *map(text_frame, given.values())], axis=1)
-    columns = columns.loc[:, ~columns.columns.duplicated(keep="last")]
-    if (
-        outcome.get("type") == "binary"
-        and "y" in given
-        and not {"positive", "negative"} & {*outcome}
-    ):
-        outcome["positive"] = _larger_label(given["y"].iloc[:, 0])
-    return replace(matrix, annotations=columns), keys | {"outcome": outcome}
+    return given, keys | {"outcome": outcome}
+
+
+def with_positive_class(keys: dict[str, Any], given: dict[str, pd.DataFrame]) -> dict[str, Any]:
+    outcome = keys["outcome"]
+    if outcome.get("type") != "binary" or "y" not in given or {"positive", "negative"} & {*outcome}:
+        return keys
+    return keys | {"outcome": outcome | {"positive": _larger_label(given["y"].iloc[:, 0])}}
 
 
 def _holds_values(given: Any) -> bool:
@@ -123,9 +134,7 @@ def _as_column(values: Any, name: str) -> pd.DataFrame:
     return frame.set_axis([name], axis=1)
 
 
-def _by_label(sheet: Any, rows: pd.Index) -> pd.DataFrame:
-    if not isinstance(sheet, pd.DataFrame) or not sheet.index.is_unique:
-        raise InputError("samples must be a DataFrame with one row for each sample.")
+def _by_label(sheet: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
     if not rows.isin(sheet.index).any():
         raise InputError("X and samples share no row labels. Index both by the samples' names.")
     return sheet.reindex(rows)

@@ -5,17 +5,23 @@ import os
 import re
 import shlex
 import sys
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from omicsieve.core.errors import InputError, quoted
+from omicsieve.core.errors import InputError, naming_layer, naming_source, quoted
 from omicsieve.core.files import atomic_path, write_parquet
-from omicsieve.predict.frozen import PROFILE_FILE
-from omicsieve.predict.layered_panel import read_panel
+from omicsieve.core.layer_names import qualified
+from omicsieve.data.cohort.layers.names import with_shared_names
+from omicsieve.data.cohort.layers.settings import LAYER_NAME
+from omicsieve.predict.frozen import PROFILE_FILE, FrozenPanel
+from omicsieve.predict.layered_panel import LayeredPanel, read_panel
 from omicsieve.predict.new_samples import read_new_samples
 
+_BY_LAYER = ("object", "sheet", "layer", "taxonomy", "sample_column", "ignore")
 _SEPARATORS = {".tsv": "\t", ".csv": ","}
 # A spreadsheet runs a cell that starts like this as a formula, unless it is a plain number.
 _FORMULA = r"^(?![+-][\d.]+$)(?=[=+\-@\t\r])"
@@ -25,12 +31,13 @@ _NUMBERS = "%#.12g"
 _PARQUET_MARK = {"written_by": "omicsieve predict"}
 _COLUMNS = re.compile(
     r"sample\nscore(\npredicted(\nrisk|(\nprobability_.*)*)|\nrisk_group(\nsurvival_.*)*)?"
+    r"(\nlayers)?"
 )
 
 
 def main(
     study: Path,
-    matrix: Path,
+    matrices: list[str],
     output: Path | None,
     restandardise: bool,
     whole_profile: bool,
@@ -42,19 +49,18 @@ def main(
     panel = panel.chosen(cohort, restandardise)
     if output is not None:
         _check_output(output)
-    try:
-        samples = read_new_samples(
-            matrix, panel.known_features, panel.reading, naming=panel.naming, **options
-        )
-    except InputError as error:
-        raise InputError(_with_options(str(error))) from error
-    try:
-        samples = panel.named(samples)
-        table = panel.predict(samples, restandardise=restandardise, times=times)
-    except InputError as error:
-        raise InputError(f"{matrix}: {error}") from error
-    used = samples.loc[:, samples.columns.isin(panel.names)]
-    if len(gaps := used.columns[used.isna().any()]):
+    if isinstance(panel, LayeredPanel):
+        tables = _read_layers(panel, matrices, options)
+        table = panel.predict(tables, restandardise=restandardise, times=times)
+        with_gaps = [qualified(n, _with_gaps(one.dropna(how="all"))) for n, one in tables.items()]
+        gaps = np.concatenate(with_gaps).tolist()
+    else:
+        path = _only_path(matrices)
+        samples = _read(panel, path, _own_options(options, "", []))
+        with naming_source(str(path)):
+            table = panel.predict(samples, restandardise=restandardise, times=times)
+        gaps = _with_gaps(samples)
+    if gaps := pd.Index(gaps).intersection(panel.names, sort=False).tolist():
         logging.getLogger("omicsieve").warning(
             "Empty cells of %s were filled as in training: with the median, or with a low value "
             "where gaps meant too little to detect.",
@@ -68,6 +74,67 @@ def main(
     else:
         with atomic_path(output) as scratch:
             scratch.write_bytes(_as_text(_inert(table), _SEPARATORS[output.suffix]).encode())
+
+
+def _with_gaps(samples: pd.DataFrame) -> list[str]:
+    return list(samples.columns[samples.isna().any()])
+
+
+def _read(panel: FrozenPanel, path: Path, options: dict[str, Any]) -> pd.DataFrame:
+    try:
+        samples = read_new_samples(
+            path, panel.known_features, panel.reading, naming=panel.naming, **options
+        )
+    except InputError as error:
+        raise InputError(_with_options(str(error))) from error
+    with naming_source(str(path)):
+        return panel.named(samples)
+
+
+def _only_path(matrices: list[str]) -> Path:
+    """A study of one layer may name it, but a file's own name may hold an equals sign too."""
+    if len(matrices) > 1:
+        raise InputError(f"the study has one matrix, so give one file, not {quoted(matrices)}.")
+    name, _, rest = matrices[0].partition("=")
+    is_named = rest and LAYER_NAME.fullmatch(name) and not os.path.lexists(matrices[0])
+    return Path(rest).expanduser() if is_named else Path(matrices[0])
+
+
+def _read_layers(
+    panel: LayeredPanel, matrices: list[str], options: dict[str, Any]
+) -> dict[str, pd.DataFrame]:
+    paths: dict[str, Path] = {}
+    for given in matrices:
+        name, _, path = given.partition("=")
+        if name not in panel.layers or name in paths or not path:
+            raise InputError(
+                f"{given}: the study has the layers {quoted(panel.layers, 50)}. Give one file for "
+                f"each of all or some of them, as in {next(iter(panel.layers))}=new.tsv."
+            )
+        paths[name] = Path(path).expanduser()
+    tables = {}
+    for name in filter(paths.__contains__, panel.layers):
+        with naming_layer(name):
+            own = _own_options(options, name, panel.layers)
+            tables[name] = _read(panel.layers[name], paths[name], own)
+    tables = with_shared_names(tables)
+    names = [name for one in tables.values() for name in one.index]
+    if len(tables) > 1 and len(set(names)) == len(names):
+        logging.getLogger("omicsieve").warning(
+            "The files share no sample name, so each sample is scored from one layer."
+        )
+    return tables
+
+
+def _own_options(options: dict[str, Any], layer: str, layers: Container[str]) -> dict[str, Any]:
+    """A value such as `rna=counts` is for that layer alone."""
+    own = dict(options)
+    for key in _BY_LAYER:
+        parts = [(*value.partition("="), value) for value in options.get(key) or ()]
+        values = [whole for name, mark, _, whole in parts if not (mark and name in layers)]
+        values += [rest for name, mark, rest, _ in parts if mark and name == layer]
+        own[key] = values if key == "ignore" else next(reversed(values), None)
+    return own
 
 
 def _profile_in(study: Path) -> Path:
@@ -117,7 +184,7 @@ def _is_own_output(path: Path) -> bool:
             return False
         table = pd.read_csv(path, sep=separator, dtype=str, na_filter=False)
         numbers = dict.fromkeys(
-            table.columns.difference(["sample", "predicted", "risk_group"]), float
+            table.columns.difference(["sample", "predicted", "risk_group", "layers"]), float
         )
         written = _as_text(table.astype(numbers), separator)
         return not table.empty and written.encode() == path.read_bytes()

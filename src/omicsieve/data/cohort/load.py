@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ from omicsieve.data.cohort.labels import LabelUse
 from omicsieve.data.cohort.missing_codes import measurements
 from omicsieve.data.cohort.non_features import only_features, without_row_numbers
 from omicsieve.data.cohort.pseudobulk import sum_cells
-from omicsieve.data.cohort.repeats import drop_repeated_samples, named_by_contents
+from omicsieve.data.cohort.repeats import drop_repeated_samples, names_by_contents
 from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.cohort.sheet_codes import sheet_codes
 from omicsieve.data.cohort.sources import read_sources
@@ -55,7 +56,7 @@ def build_cohort(
     """`use` is given for one of several cohorts, and `split_by` for several in one matrix."""
     matrix = without_row_numbers(matrix, settings)
     if not matrix.has_identifiers:
-        matrix = named_by_contents(matrix)
+        matrix = replace(matrix, samples=names_by_contents(matrix))
     info = describe_samples(matrix, sheets, settings)
     info.use = use
     is_pooled = _set_aside_pooled(info, matrix, settings)

@@ -98,12 +98,14 @@ def drop_repeated_samples(
             )
 
 
-def named_by_contents(matrix: Matrix) -> Matrix:
+def names_by_contents(*matrices: Matrix) -> np.ndarray:
     """Put a digest before each row number, so that sorting by name ignores the order of rows."""
-    order = np.argsort(matrix.features)
-    digests = (hashlib.sha256(row[order].tobytes()).hexdigest()[:8] for row in matrix.values)
-    names = [f"{digest} ({row})" for digest, row in zip(digests, matrix.samples, strict=True)]
-    return replace(matrix, samples=np.array(names, dtype=object))
+    ordered = [(one.values, np.argsort(one.features)) for one in matrices]
+    names = []
+    for row, number in enumerate(matrices[0].samples):
+        contents = b"".join(values[row][order].tobytes() for values, order in ordered)
+        names.append(f"{hashlib.sha256(contents).hexdigest()[:8]} ({number})")
+    return np.array(names, dtype=object)
 
 
 def _contents(matrix: Matrix, columns: list[Column], row: int) -> bytes:

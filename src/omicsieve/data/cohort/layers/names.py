@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.layer_names import SEPARATOR
@@ -13,6 +14,10 @@ from omicsieve.data.cohort.identifiers import match_identifiers
 
 Names = Mapping[str, np.ndarray]
 """By layer, one text for each of its samples."""
+
+
+class NoSharedSamples(InputError):
+    """The layers may be cohorts."""
 
 
 def shared_names(names: Names, keys: Sequence[Names] = ()) -> dict[str, np.ndarray]:
@@ -39,6 +44,14 @@ def shared_names(names: Names, keys: Sequence[Names] = ()) -> dict[str, np.ndarr
         for layer, row in group.items():
             shared[layer][row] = name if counts[name] == 1 else f"{source}{SEPARATOR}{name}"
     return {layer: own.astype(str) for layer, own in shared.items()}
+
+
+def with_shared_names(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    """Rename the rows of the layers' tables. A repeated name stays, to be reported."""
+    if not all(one.index.is_unique for one in tables.values()):
+        return dict(tables)
+    names = shared_names({name: one.index.to_numpy(dtype=str) for name, one in tables.items()})
+    return {name: one.set_axis(names[name].tolist()) for name, one in tables.items()}
 
 
 def _pairs(ours: list[str], theirs: list[str]) -> Iterator[tuple[int, int]]:
@@ -70,7 +83,7 @@ def require_shared_samples(names: Names) -> None:
         reached += [other for other in apart if np.isin(names[other], names[one]).any()]
         apart = [other for other in apart if other not in reached]
     if apart:
-        raise InputError(
+        raise NoSharedSamples(
             f'the layers "{first}" and "{apart[0]}" share no sample. The first has '
             f"{quoted(names[first], 3)}, and the second {quoted(names[apart[0]], 3)}. Give a "
             "sample one name in all layers, or list its names in one row of the sample sheet. "
