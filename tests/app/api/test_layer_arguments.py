@@ -1,6 +1,5 @@
 """Several layers in `analyse`, and in `omicsieve predict`."""
 
-import json
 from functools import cache
 
 import anndata
@@ -29,7 +28,7 @@ def with_gaps():
 def test_one_layer_gives_what_its_table_gives():
     keys = {"covariates": SHEET[["age"]].astype(float)}
     found, expected = marginal({"rna": X}, Y, **keys), marginal(X, Y, **keys)
-    pd.testing.assert_frame_equal(found[expected.columns], expected, check_exact=True)
+    pd.testing.assert_frame_equal(found, expected.assign(layer="rna"), check_exact=True)
 
 
 def test_samples_are_matched_by_name_however_the_layers_are_given():
@@ -57,7 +56,8 @@ def test_rows_without_names_are_paired_by_position_in_any_order():
         for step in (1, -1)
     )
     pd.testing.assert_frame_equal(forwards, backwards, check_exact=True)
-    assert (forwards["q_value"] < 0.1).sum() >= 3
+    named = marginal({"rna": RNA, "p": PROTEIN}, Y)
+    assert list(forwards["effect"]) == pytest.approx(list(named["effect"]), abs=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def test_arguments_that_cannot_be_matched_stop(protein, y, keys, message):
 def test_the_checksum_covers_every_layer():
     def checksum(**changed):
         result = analyse({"rna": RNA, "protein": PROTEIN} | changed, Y, **LEAST)
-        return json.dumps(result._results.provenance.inputs[0].sha256)
+        return result._results.provenance.inputs[0].sha256
 
     assert len({checksum(), checksum(rna=RNA + 1), checksum(protein=PROTEIN + 1)}) == 3
 

@@ -19,6 +19,8 @@ from omicsieve.data.read.sheets import read_sheet
 from omicsieve.predict.new_samples import read_new_samples
 from omicsieve.predict.reading import Reading
 from omicsieve.study.inputs import describe_cohort
+from omicsieve.study.reading import read_inputs
+from omicsieve.study.settings import Study
 
 STUDIES = yaml.safe_load(Path(__file__).with_name("public_data.yaml").read_text())
 EXPECTED = ("shape", "counts", "scale")
@@ -191,3 +193,38 @@ def test_patients_of_two_pancreas_cohorts_count_once(shared_data):
     assert cohort.source_names == ["ICGCMICRO", "PCSI"]
     assert len(cohort.samples) == 241 + 112
     assert 'the 82 samples of patients in "ICGCMICRO"' in cohort.sources_left_out["ICGCSEQ"]
+
+
+def _layers(*names):
+    """Join studies of one matrix. The last word of a name is its layer's."""
+    own = {name: STUDIES[name] for name in names}
+    shared = {key: one[key] for one in own.values() for key in ("samples", "outcome") if key in one}
+    layers = {name.rpartition("-")[2]: {"matrix": one["matrix"]} for name, one in own.items()}
+    return shared | {"layers": layers}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("layers", "validation"),
+    [
+        (["stabl-ssi-cytof", "stabl-ssi-proteomics"], []),
+        (
+            ["ibd-franzosa-metabolome", "ibd-franzosa-species"],
+            ["ibd-franzosa-validation-metabolome", "ibd-franzosa-validation-species"],
+        ),
+        (["diablo-train-mirna", "diablo-train-mrna", "diablo-train-protein"], ["diablo-test-mrna"]),
+    ],
+)
+def test_each_layer_is_what_its_matrix_alone_gives(shared_data, layers, validation):
+    given = _layers(*layers) | {"validation": [_layers(*validation)] if validation else []}
+    study = Study.model_validate(given, context={"folder": shared_data})
+    inputs, _ = read_inputs(study, load_study_cohort(study))
+    cohorts = [inputs.cohort, *inputs.validation.values()]
+    for cohort, names in zip(cohorts, filter(None, [layers, validation]), strict=True):
+        for name in names:
+            found, expected = (
+                cohort.alone(name.rpartition("-")[2]),
+                load(shared_data, STUDIES[name]),
+            )
+            np.testing.assert_array_equal(found.values, expected.values)
+            np.testing.assert_array_equal(found.outcome.values, expected.outcome.values)

@@ -10,6 +10,7 @@ from omicsieve.app.config.load import load_config
 from omicsieve.data.cohort.load import load_cohort
 from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.cohort.several.load import load_study_cohort
+from omicsieve.study.reading import read_inputs
 from tests.data.download import stock
 
 EXAMPLES = Path(__file__).parents[3] / "config" / "examples"
@@ -68,4 +69,15 @@ def test_the_examples_of_several_cohorts(server, shared_data, monkeypatch, examp
     outcomes = [cohort.source(name).outcome for name in cohort.source_names]
     assert [len(one) for one in outcomes] == sizes
     assert [one.values.sum() for one in outcomes] == n_cases
+    assert not server.requests
+
+
+@pytest.mark.slow
+def test_the_example_of_several_layers(server, shared_data, monkeypatch):
+    monkeypatch.setenv("OMICSIEVE_MIRROR", str(shared_data))
+    (study,) = load_config(EXAMPLES / "labour.yaml").studies.values()
+    inputs, _ = read_inputs(study, load_study_cohort(study))
+    cohorts = inputs.cohort, inputs.validation["validation"]
+    assert [one.has_layers.sum(axis=0).tolist() for one in cohorts] == [[150, 150], [27, 21]]
+    assert [len(set(one.subjects)) for one in cohorts] == [53, 10]
     assert not server.requests
