@@ -62,3 +62,16 @@ def test_the_memory_check_sees_cgroups(tmp_path, monkeypatch, own, file):
     monkeypatch.setattr(limits, "_OWN_CGROUPS", tmp_path / "own")
     monkeypatch.setattr(limits, "_CGROUPS", tmp_path)
     assert limits.memory_bytes() == 123456
+
+
+def test_a_study_is_refused_by_its_size_and_by_memory_but_not_by_a_cluster_jobs(monkeypatch):
+    monkeypatch.setattr(limits, "memory_bytes", lambda: 6 * 10**9)
+    monkeypatch.delenv("SLURM_JOB_ID", raising=False)
+    limits.check_study(8 * 100 * 900_000, 100, 900_000)
+    with pytest.raises(InputError, match=r"needs at least 8\.6 GB .* may use 6\.0 GB"):
+        limits.check_study(8 * 3_000 * 100_000, 3_000, 100_000)
+    monkeypatch.setenv("SLURM_JOB_ID", "1")
+    limits.check_study(8 * 3_000 * 100_000, 3_000, 100_000)
+    for shape in [(20, 2_000_001), (2_000_001, 20)]:
+        with pytest.raises(InputError, match=r"The limit is 2,000,000 of each.*most_variable"):
+            limits.check_study(0, *shape)

@@ -1,5 +1,6 @@
-"""Refusing a file that is too large, before reading it."""
+"""Refusing a file that is too large before reading it, and a study before its long jobs."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
@@ -11,6 +12,10 @@ from omicsieve.core.errors import InputError
 
 MAX_VALUES = 2_000_000_000
 MAX_NAMES = 20_000_000
+MAX_ANALYSED = 2_000_000
+"""The most samples of a study, and the most features that may pass its filters."""
+# What every study holds beside the matrix as read, for each feature that passes, and each value.
+_BYTES_PER_FEATURE, _BYTES_PER_VALUE = 2_000, 20
 # The file's form, the numbers and their sorted copy are in memory together.
 _COPIES = 3
 _BYTES_PER_LINE = 150
@@ -61,6 +66,24 @@ def check_shape(name: str, shape: tuple[int, ...], n_stored: int | None = None) 
     if n_values > MAX_VALUES or max(rows, columns) > MAX_NAMES:
         raise _beyond_limits(name, f"at {rows:,} × {columns:,} with {n_values:,} values")
     check_bytes(name, 8 * n_values)
+
+
+def check_study(bytes_read: int, n_samples: int, n_features: int) -> None:
+    """`n_features` counts those that pass the filters."""
+    size = f"{n_samples:,} samples by {n_features:,} features"
+    remedy = "keep fewer samples, or fewer features with `preprocess: {most_variable: 100000}`."
+    if max(n_samples, n_features) > MAX_ANALYSED:
+        raise InputError(
+            f"too large for a study, at {size} after the filters. The limit is {MAX_ANALYSED:,} "
+            f"of each, so {remedy}"
+        )
+    needed = bytes_read + n_features * (_BYTES_PER_FEATURE + _BYTES_PER_VALUE * n_samples)
+    # On a cluster, this job's memory says nothing of what the later ones are given.
+    if needed > (memory := memory_bytes()) and "SLURM_JOB_ID" not in os.environ:
+        raise InputError(
+            f"too large. A study of {size} needs at least {needed / 1e9:,.1f} GB of memory, and "
+            f"this process may use {memory / 1e9:,.1f} GB. Allow it more, or {remedy}"
+        )
 
 
 def check_text(name: str, stream: IO[bytes]) -> None:
