@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 from functools import partial
 
+import pandas as pd
 import psutil
 import pytest
 
@@ -134,9 +135,10 @@ def test_a_terminal_gets_the_shortlist_first_and_a_bar_until_ctrl_c(tmp_path):
     rules = re.findall(r"rule (\w+):", run_logs(tmp_path))
     assert rules[rules.index("check_inputs") + 1] == "test_associations"
     lines = list(filter(None, left_on_screen(written)))
-    heading, *rows, last = lines[lines.index("tiny: the shortlist") + 1 :]
+    heading, *rows, place, last = lines[lines.index("tiny: the shortlist") + 1 :]
     assert heading.split()[0] == "Feature" and {len(row) for row in rows} == {len(heading)}
     assert len(heading) <= 80 and MARKUP in "".join(rows)
+    assert len(pd.read_parquet(place.removeprefix("  Saved so far in "))) == len(rows)
     assert last.startswith("Stopped.")
 
 

@@ -13,7 +13,7 @@ _SLURM_PROFILE = Path("profiles/slurm")
 
 
 def main(config: Path, cores: str | None, options: list[str]) -> None:
-    from omicsieve.app.config.load import read_yaml
+    from omicsieve.app.config.yaml_file import read_yaml
 
     read_yaml(config)
     wants_slurm = "slurm" in " ".join(executor_options(options))

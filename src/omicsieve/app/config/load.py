@@ -1,45 +1,18 @@
-"""Reading and checking a config."""
+"""Checking a config."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import yaml
 from pydantic import ValidationError
 
 from omicsieve.app.config.config import Config
+from omicsieve.app.config.yaml_file import read_yaml
 from omicsieve.core.errors import InputError, did_you_mean
 from omicsieve.core.messages import plain_faults
 from omicsieve.data.read.input_file import InputFile
 from omicsieve.files import project_file
-
-
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, which YAML would let replace a whole study in silence."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-                if key.value in seen:
-                    fault = f'the key "{key.value}" is repeated'
-                    raise yaml.MarkedYAMLError(problem=fault, problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-def read_yaml(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            given = yaml.load(file, _Loader)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the config's path.") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML. Correct this place:\n{error}") from None
-    if not isinstance(given, dict):
-        raise InputError(f"{path} holds no settings. Start it with `studies:`.")
-    return given
 
 
 def load_config(path: Path) -> Config:

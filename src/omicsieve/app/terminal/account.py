@@ -1,6 +1,6 @@
 """What a run says of its results, in as many lines as there is room for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -37,14 +37,19 @@ class Account:
         self._ending_room = each - self._list_room
 
     def say_shortlist(self, name: str, tables: Path, cohort_summary: Path) -> None:
-        self._say_shortlist(name, tables, read_json(CohortSummary, cohort_summary))
+        """The results' own folder is filled only at the end, so name the step's file."""
+        place = [f"  Saved so far in {(tables / 'shortlist.parquet').absolute()}"]
+        place *= self._list_room > SMALLEST_TABLE
+        self._say_shortlist(name, tables, read_json(CohortSummary, cohort_summary), place)
 
-    def _say_shortlist(self, name: str, tables: Path, cohort: CohortSummary) -> None:
+    def _say_shortlist(
+        self, name: str, tables: Path, cohort: CohortSummary, more: Sequence[str] = ()
+    ) -> None:
         self._listed.add(name)
         shortlist = pd.read_parquet(tables / "shortlist.parquet")
         marginal = pd.read_parquet(tables / "marginal.parquet")
-        room, width = self._list_room, self._screen.width
-        self._screen.say(shortlist_lines(name, shortlist, marginal, cohort, room, width))
+        room, width = self._list_room - len(more), self._screen.width
+        self._screen.say([*shortlist_lines(name, shortlist, marginal, cohort, room, width), *more])
 
     def say_results(self) -> None:
         """Results that this run was not asked for may be out of date, and get no word."""
