@@ -84,6 +84,16 @@ def test_aliquots_of_a_sample_join_and_a_patients_samples_are_one_subject(tmp_pa
     assert len(set(cohort.subjects)) == 30
 
 
+def test_subjects_that_only_one_layer_reveals_must_be_declared(tmp_path):
+    sheet = SHEET[:15].set_axis(pd.Index([f"P{row}" for row in range(15)], name="patient"))
+    rna = RNA.assign(patient=np.repeat(sheet.index, 2))[1:]
+    protein = PROTEIN[::2].assign(patient=sheet.index)
+    with pytest.raises(InputError, match='as "subject", to tell whose "1-s00"'):
+        load(tmp_path, rna, protein, sheet, orientation="samples_in_rows")
+    cohort = load(tmp_path, rna, protein, sheet, orientation="samples_in_rows", subject="patient")
+    assert len(set(cohort.subjects)) == 15
+
+
 def test_each_file_may_hold_some_of_the_sample_information(tmp_path):
     rna, protein = RNA.join(SHEET["status"]), PROTEIN.join(SHEET["age"])
     cohort = load(tmp_path, rna, protein, None, covariates="age")

@@ -86,7 +86,14 @@ def _subjects(layers: ByLayer, samples: np.ndarray, settings: CohortInput) -> np
     known = {name: one.subjects for name, one in layers.items() if one.subjects is not None}
     subjects = pd.Series([patient_of(name) or name for name in samples], samples)
     if known:
-        subjects.update(_agreed("the subject", layers, known, str.casefold))
+        subjects.update(found := _agreed("the subject", layers, known, str.casefold))
+        if unknown := [
+            name for name in subjects.index.difference(found.index) if not patient_of(name)
+        ]:
+            raise InputError(
+                f"in the layer {quoted(known, 1)}, samples share a row of the sample sheet, and so "
+                f'a subject. Name its column as "subject", to tell whose {quoted(unknown)} are.'
+            )
     is_declared = settings.subject is not None
     has_subjects = bool(settings.subject) if is_declared else not subjects.is_unique
     return subjects.to_numpy(dtype=str) if has_subjects else None
