@@ -91,7 +91,7 @@ def test_a_study_with_only_empty_tables_builds_and_drops_outdated_figures(tmp_pa
     assert not re.search(r"\b(nan|None)\b", text.split("</main>")[0])
     assert figures(tmp_path) == {"volcano_edited"}
     header = next(load_workbook(tmp_path / "tables.xlsx")["selection"].values)
-    assert list(header) == list(COLUMNS["selection"])
+    assert list(header) == [column for column in COLUMNS["selection"] if column != "layer"]
 
 
 @pytest.mark.slow

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from omicsieve.core.layer_names import layer_and_feature
+from omicsieve.core.terms import Scale
 from omicsieve.report.number_formats import (
     chance,
     p_value,
@@ -15,7 +17,7 @@ from omicsieve.report.number_formats import (
     two_decimals,
     whole,
 )
-from omicsieve.report.wording import class_name, independent_noun, joined, metric_name
+from omicsieve.report.wording import class_name, independent_noun, joined, layers_of, metric_name
 from omicsieve.study.summary import CohortSummary
 
 
@@ -51,6 +53,18 @@ def _q_value(name: str, passing: str) -> Term:
 # By stored column, or by "table.column" where a column means something else in one table.
 _TERMS = {
     "feature": Term("Feature", "The feature, as the input names it."),
+    "layer": Term("Layer", "The layer that it belongs to, or was measured in."),
+    "groups.layer": Term("Lead's layer", "The layer of the lead."),
+    "modules.layer": Term("Lead's layer", "The layer of the lead."),
+    "layers": Term("Layers", "The layer of each member, in the same order."),
+    "stand_in_layers": Term("Stand-ins' layers", "The layer of each stand-in, in the same order."),
+    "layers.method": Term(
+        "Model",
+        "All features of the layer alone, of all layers (with_layer) or of the others "
+        "(without_layer). The gain is the difference of the last two.",
+    ),
+    "layers.cohort": Term("Samples", "“held_out” for splits of this study, or “validation”."),
+    "with_covariates": Term("With covariates", "Whether the model includes them.", _yes_or_no),
     "symbol": Term("Name", "Its gene symbol or readable name, where one is known."),
     "rank": Term("Rank", "Its place on the shortlist, by p-value.", whole),
     "direction": Term("Direction", "Which way it goes with the outcome."),
@@ -238,15 +252,34 @@ _DIFFERENCES = {
     "single_cell": (_DAMPED, "in log2(count + 1). Zeros make it far smaller than a fold change"),
     "proportions": (_DAMPED, "in a damped log2. Zeros make it far smaller than a fold change"),
 }
+_IN_LAYER = {
+    "Difference": "in the matrix's own units",
+    "M-value change": "a change in M-values",
+    "log2 fold change": "a log2 fold change",
+    "Damped log2 fold change": "a damped log2 fold change, which is smaller at low counts",
+    _DAMPED: "a damped log2 difference, which can be far smaller than a fold change",
+}
 _MOST_NAMED = 3
 
 
 def _difference_words(cohort: CohortSummary) -> tuple[str, str]:
     """Only a plain log gives a fold change. One that stays finite at zero shrinks it."""
-    each = [cohort.processing, *(one.processing for one in cohort.cohorts.values())]
-    if cohort.scale == "intensities" and any(one and one.offset for one in each):
+    if not (layers := layers_of(cohort)):
+        each = [cohort.processing, *(one.processing for one in cohort.cohorts.values())]
+        return _on_scale(cohort.scale, any(one and one.offset for one in each))
+    holders: dict[tuple[str, str], list[str]] = {}
+    for name, one in cohort.layers.items():
+        holders.setdefault(_on_scale(one.scale, bool(one.processing.offset)), []).append(name)
+    if [layers] == list(holders.values()):
+        return next(iter(holders))
+    units = (f"For {joined(own)}, it is {_IN_LAYER[words[0]]}" for words, own in holders.items())
+    return "Difference", ". ".join(["in its layer's unit", *units])
+
+
+def _on_scale(scale: Scale | None, has_offset: bool) -> tuple[str, str]:
+    if scale == "intensities" and has_offset:
         return _DAMPED, "in a damped log2. Near the background, it is smaller than a fold change"
-    return _DIFFERENCES.get(cohort.scale or "", ("log2 fold change", "in log2 units"))
+    return _DIFFERENCES.get(scale or "", ("log2 fold change", "in log2 units"))
 
 
 def is_damped(cohort: CohortSummary) -> bool:
@@ -268,7 +301,11 @@ class Glossary:
         allowed = [*cohort.covariates, *filter(None, [clouds])]
         self._adjusted = f", adjusted for {joined(allowed, _MOST_NAMED)}" * bool(allowed)
         # A matrix's own units may be of any size.
-        self._style = three_digits if marginal["difference"].abs().max() < 0.3 else two_decimals
+        largest = marginal["difference"].abs().max()
+        if layers_of(cohort):
+            layers = [layer_and_feature(name)[0] for name in marginal["feature"]]
+            largest = marginal["difference"].abs().groupby(np.array(layers)).max().min()
+        self._style = three_digits if largest < 0.3 else two_decimals
         self.sides = ("the rest", "its class")
         if len(cohort.classes) == 2 and not self.is_ratio:
             control, case = map(class_name, cohort.classes)

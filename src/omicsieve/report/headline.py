@@ -55,7 +55,7 @@ def shortlist_rows(
     shortlist: pd.DataFrame, marginal: pd.DataFrame, cohort: CohortSummary
 ) -> pd.DataFrame:
     """Return the shortlist as text, under the names that readers see."""
-    glossary, labels = Glossary(cohort, marginal), feature_labels(marginal)
+    glossary, labels = Glossary(cohort, marginal), feature_labels(marginal, cohort)
     table = glossary.with_changes(shortlist)
     columns = {
         "feature": [labels.get(feature, feature) for feature in table["feature"]],

@@ -1,5 +1,7 @@
 """Stored tables as the page shows them: the glossary's names and formats, and linked features."""
 
+from collections import Counter
+
 import pandas as pd
 
 from omicsieve.report.results import StudyResults
@@ -26,6 +28,9 @@ def _cells(results: StudyResults, name: str, table: pd.DataFrame, column: str) -
         return list(results.glossary.direction_words(table))
     if column in ("feature", "lead_feature"):
         return [results.links([feature]) for feature in table[column]]
+    if column == "layers":
+        counts = (Counter(own).most_common() for own in table[column])
+        return [", ".join(f"{layer} ({n:,})" for layer, n in own) for own in counts]
     if column in ("features", "stand_ins"):
         return list(map(results.links, table[column]))
     return results.glossary.term(column, name).texts(table[column])

@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from omicsieve.core.files import read_json
+from omicsieve.core.layer_names import layer_and_feature, qualified
 from omicsieve.report.feature_names import feature_labels
 from omicsieve.report.glossary import Glossary
 from omicsieve.report.table import Links
-from omicsieve.report.wording import short_names
+from omicsieve.report.wording import layers_of, short_names, the_layers
+from omicsieve.study.layer_columns import with_qualified_names
 from omicsieve.study.results import Results
 from omicsieve.study.summary import CohortSummary, MethodSummary, StudySummary
 from omicsieve.study.tables import COLUMNS, as_stored, read_format_1
@@ -36,8 +38,25 @@ class StudyResults:
         if name not in self._tables:
             path = self.folder / f"{name}.parquet"
             table = _read(path) if self.has_shortlist else read_format_1(path)
-            self._tables[name] = _strongest_first(table)
+            self._tables[name] = self._as_shown(table)
         return self._tables[name]
+
+    def _as_shown(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Names may repeat between layers, so each feature goes by one such as `rna:TP53`."""
+        table = with_qualified_names(table, self.layers)
+        if self.layers and "markers" in table:
+            markers = map(qualified, table["layer"], table["markers"])
+            table = table.assign(markers=[own.tolist() for own in markers])
+        return _strongest_first(table)
+
+    @property
+    def layers(self) -> list[str]:
+        return layers_of(self.summary.cohort)
+
+    @cached_property
+    def by_layer(self) -> "dict[str, StudyResults]":
+        """Give each of several layers as a study of its own, or else the study without a name."""
+        return {name: _LayerResults(self, name) for name in self.layers} or {"": self}
 
     def from_prior(self, name: str) -> set[str]:
         """Return the features whose effect in `cox` or `marginal` has no finite estimate."""
@@ -55,6 +74,9 @@ class StudyResults:
     @property
     def allowed_clouds(self) -> str:
         """Name the clouds of samples that the tests allow for, if any."""
+        if self.layers:
+            having = [name for name, own in self.by_layer.items() if own.allowed_clouds]
+            return f"clouds in {the_layers(having)}" * bool(having)
         handlings = set(self.table("splits")["handling"]) - {"declared"}
         if "within" not in handlings:
             return ""
@@ -101,7 +123,7 @@ class StudyResults:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        return feature_labels(self.table("marginal"))
+        return feature_labels(self.table("marginal"), self.summary.cohort)
 
     def label(self, feature: str) -> str:
         return self.labels.get(feature, feature)
@@ -120,24 +142,33 @@ class StudyResults:
         words = np.where(passes, "Associated", "No clear association")
         standing = dict(zip(marginal["feature"], words.tolist(), strict=True))
         for row in self.table("shortlist").itertuples():
-            standing |= dict.fromkeys(row.stand_ins, f"Stand-in for {self.label(row.feature)}")
+            text = f"Stand-in for {self.label(row.feature)}"
+            standing |= dict.fromkeys(row.stand_ins, text)
+            standing |= dict.fromkeys(self.in_other_layers(row), f"{text}, from another assay")
             standing[row.feature] = f"Shortlist, no. {row.rank}"
         return pd.Series(standing, dtype=object)
+
+    def in_other_layers(self, row: Any) -> list[str]:
+        """Pick the stand-ins of a shortlisted feature that another assay measures."""
+        names = row.stand_ins if self.layers else ()
+        return [name for name in names if layer_and_feature(name)[0] != row.layer]
 
     def short(self, cohort: str) -> str:
         """Give one of the study's cohorts the name that the page shows."""
         return short_names(self.summary.cohort).get(cohort, cohort)
 
-    def config_of(self, cohort: str) -> dict[str, Any]:
-        """Return the study's config, with the keys of one of its cohorts in place."""
+    def config_of(self, name: str) -> dict[str, Any]:
+        """Return the study's config, with the keys of a cohort or a layer in place."""
         config = self.provenance["config"]
-        return config | (config.get("cohorts") or {}).get(cohort, {})
+        if len(layers := config.get("layers") or {}) == 1:
+            [name] = layers
+        return config | (layers or config.get("cohorts") or {}).get(name, {})
 
-    def summary_of(self, cohort: str) -> CohortSummary:
-        """Describe one of several cohorts as a study of its own."""
+    def summary_of(self, name: str) -> CohortSummary:
+        """Describe one of several cohorts or layers as a study of its own."""
         whole = self.summary.cohort
-        own = whole.cohorts[cohort]
-        alone = {"cohorts": {}, "normalised": own.processing.n_reference > 0}
+        own = (whole.cohorts or whole.layers)[name]
+        alone = {"cohorts": {}, "layers": {}, "normalised": own.processing.n_reference > 0}
         return whole.model_copy(update=dict(own) | alone)
 
     @cached_property
@@ -175,7 +206,20 @@ class UnwrittenResults(StudyResults):
 
     def __init__(self, results: Results) -> None:
         self.summary, self.provenance = results.summary, results.provenance.model_dump()
-        self._tables = {name: _strongest_first(table) for name, table in results.tables.items()}
+        self._tables = {name: self._as_shown(table) for name, table in results.tables.items()}
+
+
+class _LayerResults(StudyResults):
+    """The rows of one layer. Its features keep the names that they have in the whole study."""
+
+    def __init__(self, whole: StudyResults, layer: str) -> None:
+        self._whole, self._layer, self.labels = whole, layer, whole.labels
+        self.summary = whole.summary.model_copy(update={"cohort": whole.summary_of(layer)})
+        self.provenance = whole.provenance | {"config": whole.config_of(layer)}
+
+    def table(self, name: str) -> pd.DataFrame:
+        table = self._whole.table(name)
+        return table[table["layer"] == self._layer].reset_index(drop=True)
 
 
 def _read(path: Path) -> pd.DataFrame:

@@ -1,13 +1,14 @@
 """Clouds of samples and outliers, in words."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 from omicsieve.core.terms import NAME_ORDER
 from omicsieve.report.page import Answer, Tone
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import counted, in_cohort, joined, sample_noun
+from omicsieve.report.wording import counted, in_cohort, joined, sample_noun, the_layers
 
 _HANDLING = {
     "within": "They may be batches or real subtypes. Samples were compared only within a cloud, so "
@@ -22,10 +23,26 @@ _HANDLING = {
 }
 
 
+Finder = Callable[[StudyResults], list[Answer]]
+
+
+def _in_each_layer(find: Finder) -> Finder:
+    @wraps(find)
+    def in_all(results: StudyResults) -> list[Answer]:
+        return [
+            replace(one, verdict=in_cohort(the_layers([name]), one.verdict)) if name else one
+            for name, own in results.by_layer.items()
+            for one in find(own)
+        ]
+
+    return in_all
+
+
 def cloud_sizes(results: StudyResults, split: Any) -> str:
     """Tell one split from another, as "1,466 and 90 samples"."""
     sizes = joined(f"{size:,}" for size in split.sizes)
-    return f"{sizes} {sample_noun(results.summary.cohort)}s"
+    where = f" in {the_layers([split.layer])}" if results.layers else ""
+    return f"{sizes} {sample_noun(results.summary.cohort)}s{where}"
 
 
 def handling_of_differing(results: StudyResults) -> set[str]:
@@ -34,10 +51,12 @@ def handling_of_differing(results: StudyResults) -> set[str]:
     return set(splits.loc[splits["differs_in_outcome"], "handling"])
 
 
+@_in_each_layer
 def answers(results: StudyResults) -> list[Answer]:
     return [*(_split(results, row) for row in results.table("splits").itertuples()), *_far(results)]
 
 
+@_in_each_layer
 def hidden_batches(results: StudyResults) -> list[Answer]:
     """Give in brief the splits that could mislead, for the first screen."""
     found = []
@@ -49,6 +68,7 @@ def hidden_batches(results: StudyResults) -> list[Answer]:
     return _as_one(results, found)
 
 
+@_in_each_layer
 def in_brief(results: StudyResults) -> list[Answer]:
     splits = [(row, _split(results, row)) for row in results.table("splits").itertuples()]
     return [*_as_one(results, splits), *_far(results)]

@@ -9,6 +9,7 @@ from omicsieve.report.prediction.tables import members
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections.calibration import calibration_summary
 from omicsieve.report.workbook_key import MOST_REPLICATED
+from omicsieve.study.layer_columns import with_layers
 from omicsieve.study.tables import joined
 
 _OF_SPLITS = ["mean_score", "n_splits"]
@@ -48,6 +49,8 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
     sheets |= deepfeature.workbook_sheets(results) | _prediction(results)
     hidden = _OF_SPLITS * bool(results.summary.cohort.cohorts)
     hidden += _IN_ASSAY_UNITS * results.glossary.lacks_unit
+    hidden += [] if results.summary.cohort.layers else ["layer", "layers", "stand_in_layers"]
+    sheets = {name: with_layers(frame, results.layers) for name, frame in sheets.items()}
     return {name: frame.drop(columns=hidden, errors="ignore") for name, frame in sheets.items()}
 
 
@@ -80,7 +83,7 @@ def _marginal(results: StudyResults) -> pd.DataFrame:
     table = results.table("marginal")
     if not results.glossary.is_ratio:
         return table
-    first = ["feature", "symbol", "change", "change_low", "change_high"]
+    first = ["layer", "feature", "symbol", "change", "change_low", "change_high"]
     rest = table.columns.drop([*first, *_OF_CLASSES], errors="ignore")
     return results.glossary.with_changes(table)[[*first, *rest]]
 
@@ -99,6 +102,7 @@ def _prediction(results: StudyResults) -> dict[str, pd.DataFrame]:
         "panel_and_covariates": found.formula(WITH_COVARIATES).drop(columns="method"),
         "panel_in_cohort": found.formula(IN_COHORT).drop(columns="method"),
         "performance": _performance(found),
+        "layers": results.table("layers"),
         "transfer": results.table("transfer"),
         "predictions": found.table("predictions"),
         "validation": results.table("validation"),

@@ -14,7 +14,7 @@ from omicsieve.report.plots.canvas import plot_style
 from omicsieve.report.prediction import section as prediction
 from omicsieve.report.references import cited_in
 from omicsieve.report.results import StudyResults
-from omicsieve.report.sections import data, first_screen, replication, signals
+from omicsieve.report.sections import data, first_screen, layers, replication, signals
 from omicsieve.report.sheets import workbook_sheets
 from omicsieve.report.table import make_table
 from omicsieve.report.wording import cohort_line, plain
@@ -26,9 +26,9 @@ PLOT_NAMES = (
     *("scores", "frequency", "agreement", "groups", "gene_map", "sample_image", "class_regions"),
     *prediction.PLOT_NAMES,
     *("heat_map", "split", "samples_by_outcome", "samples_by_batch", "calibration"),
-    "samples_by_cohort",
+    *("samples_by_cohort", "layers_alone", "layers_gain"),
 )
-_NUMBERED = re.compile(rf"({'|'.join(PLOT_NAMES)})_(shortlist|cohort|validation)_\d+")
+_NUMBERED = re.compile(rf"({'|'.join(PLOT_NAMES)})_(shortlist|cohort|layer|validation)_\d+")
 # The page must stay small enough to mail.
 _MOST_BYTES = 7_900_000
 _FEWEST_ROWS = 100
@@ -42,6 +42,7 @@ def write_study_report(folder: Path) -> None:
             replication.section,
             signals.section,
             prediction.section,
+            layers.section,
             data.section,
             _methods,
         )

@@ -7,10 +7,12 @@ from omicsieve.report import sample_findings
 from omicsieve.report.feature_names import feature_labels
 from omicsieve.report.glossary import Glossary
 from omicsieve.report.headline import result_sentence, shortlist_rows, trust_sentence
+from omicsieve.report.layer_answer import layer_answer
 from omicsieve.report.prediction_answer import performance_sentence
 from omicsieve.report.replication import validation_sentence
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import cohort_names, counted, joined, sentence
+from omicsieve.report.wording import cohort_names, counted, joined, layers_of, sentence
+from omicsieve.study.layer_columns import with_qualified_names
 from omicsieve.study.summary import CohortSummary
 
 SMALLEST_TABLE = 6
@@ -32,8 +34,13 @@ def shortlist_lines(
     width: int,
 ) -> list[str]:
     """Return at most `room` lines: a table, or only the leaders."""
+    # A step's tables name a feature with its layer, and the finished ones give that a column.
+    if layers_of(cohort) and marginal["layer"].notna().any():
+        shortlist, marginal = (
+            with_qualified_names(one, layers_of(cohort)) for one in (shortlist, marginal)
+        )
     if room < SMALLEST_TABLE or shortlist.empty:
-        return [f"{study}: {_leaders(shortlist, marginal)}"][:room]
+        return [f"{study}: {_leaders(shortlist, marginal, cohort)}"][:room]
     glossary, rows = Glossary(cohort, marginal), shortlist_rows(shortlist, marginal, cohort)
     evidence, *spare = (
         glossary.term(column, "shortlist").name
@@ -63,10 +70,10 @@ def _cut(text: str) -> str:
     return text if cell_len(text) <= _WIDEST_CELL else f"{set_cell_size(text, _WIDEST_CELL - 1)}…"
 
 
-def _leaders(shortlist: pd.DataFrame, marginal: pd.DataFrame) -> str:
+def _leaders(shortlist: pd.DataFrame, marginal: pd.DataFrame, cohort: CohortSummary) -> str:
     if shortlist.empty:
         return "No feature makes the shortlist."
-    labels = feature_labels(marginal)
+    labels = feature_labels(marginal, cohort)
     return f"The shortlist is {joined((labels.get(one, one) for one in shortlist['feature']), 5)}."
 
 
@@ -76,10 +83,11 @@ def summary_lines(results: StudyResults, *, with_leaders: bool = True) -> list[s
     lines = [
         result_sentence(shortlist, marginal, summary),
         " ".join(map(sentence, cohort_names(summary.cohort))),
-        _leaders(shortlist, marginal) if with_leaders and len(shortlist) else "",
+        _leaders(shortlist, marginal, summary.cohort) if with_leaders and len(shortlist) else "",
         trust_sentence(shortlist, summary.fdr),
         validation_sentence(results),
         performance_sentence(results),
+        *(sentence(one.verdict) for one in layer_answer(results)),
         " ".join(sentence(one.verdict) for one in sample_findings.in_brief(results)),
     ]
     if warnings := summary.cohort.warnings:

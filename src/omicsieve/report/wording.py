@@ -55,6 +55,15 @@ def in_cohort(where: str, text: str) -> str:
     return f"In {where}, {text[0].lower()}{text[1:]}"
 
 
+def layers_of(cohort: CohortSummary) -> list[str]:
+    """A study of one named layer reads like one with a matrix."""
+    return list(cohort.layers) if len(cohort.layers) > 1 else []
+
+
+def the_layers(names: list[str]) -> str:
+    return f"the {joined(names)} layer{'s' * (len(names) > 1)}"
+
+
 def plain(text: str) -> str:
     """Messages mark a config's keys with backticks, which mean nothing on a page."""
     return re.sub(r"`([^`]+)`", r"“\1”", text)
@@ -114,7 +123,12 @@ def short_names(cohort: CohortSummary) -> dict[str, str]:
 
 
 def cohort_names(cohort: CohortSummary) -> list[str]:
-    """Name the cohorts of a study of several, and each one that was left out."""
+    """Name a study's layers, or its several cohorts and each one that was left out."""
+    if layers := layers_of(cohort):
+        some = f" ({cohort.n_complete:,} samples have all)" * (
+            cohort.n_complete != cohort.n_samples
+        )
+        return [f"{len(layers)} layers: {joined(layers, _MOST_NAMED)}{some}"]
     used = f"{len(cohort.cohorts)} cohorts: {joined(short_names(cohort).values(), _MOST_NAMED)}"
     left_out = (
         f"{name} was left out: {plain(why)}" for name, why in cohort.cohorts_left_out.items()

@@ -10,7 +10,7 @@ from omicsieve.report.glossary import Glossary
 from omicsieve.report.replication import replication_words, validation_words, validations
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections.selection import QUESTIONS
-from omicsieve.report.wording import COMBINED, counted
+from omicsieve.report.wording import COMBINED, counted, the_layers
 
 Row = dict[str, Any]
 """A line of the view, with a text for each feature. A blank one hides the line."""
@@ -32,6 +32,9 @@ def sizes(results: StudyResults, table: pd.DataFrame) -> Iterator[Row]:
         ("expected", features.map(expected).fillna(unlisted)),
     ):
         yield line(glossary.term(column).name, cells, glossary.term(column).meaning)
+    if results.layers and glossary.has_differences:
+        units = {name: own.glossary.change_axis for name, own in results.by_layer.items()}
+        yield line("Its unit", table["layer"].map(units))
     prior = glossary.term("from_prior")
     yield line(prior.name, table["from_prior"].map({True: prior.meaning, False: ""}))
     columns = ["class_mean", "rest_mean"]
@@ -149,10 +152,18 @@ def families(results: StudyResults) -> Iterator[Family]:
     for row in results.table("shortlist").itertuples():
         if len(row.stand_ins):
             lead, others = [row.feature], list(row.stand_ins)
-            yield Family("Stand-ins", "These move with it or against it, closely:", others, lead)
+            elsewhere, text = (
+                results.in_other_layers(row),
+                "These move with it or against it, closely:",
+            )
+            yield Family("Stand-ins", text, [one for one in others if one not in elsewhere], lead)
+            if elsewhere:
+                yield Family("Stand-ins from another assay", text, elsewhere, lead)
             text = "It moves with this shortlisted feature or against it, closely:"
             yield Family("What it stands in for", text, lead, others)
     for row in results.table("modules").fillna({"name": ""}).itertuples():
         title = f"Module {row.module}" + (row.name and f", which resembles {row.name}")
-        text = f"It varies with {counted(len(row.features) - 1, 'other feature')}:"
+        layers = sorted(set(row.layers)) if results.layers else []
+        across = f", across {the_layers(layers)}" * (len(layers) > 1)
+        text = f"It varies with {counted(len(row.features) - 1, 'other feature')}{across}:"
         yield Family(title, text, list(row.features), [])

@@ -55,6 +55,7 @@ def _contents(results: StudyResults, n_held: int, plots: list[Plot]) -> dict[str
     return {
         "features": list(features),
         "labels": [results.labels.get(feature, "") for feature in features],
+        "hasLayers": bool(results.layers),
         "standing": list(features.map(results.standing)),
         "qValues": results.glossary.term("q_value").texts(table["q_value"]),
         "facts": sizes,

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from omicsieve.core.layer_names import in_order
 from omicsieve.report.glossary import is_damped
 from omicsieve.report.plots.canvas import PALETTE
 from omicsieve.report.plots.cohorts import COLOURS
@@ -19,18 +20,20 @@ _UNITS = {None: "Value", "as_is": "Value, in the matrix's units", "methylation":
 
 
 def plotted_values(results: StudyResults, features: pd.Series) -> list[dict[str, Any]]:
-    """Return what `feature_plots.js` draws from, for each cohort. Older results stored none."""
+    """Return what `feature_plots.js` draws from, for each cohort or layer, if it was stored."""
     if not (path := results.folder / "feature_values.npz").exists():
         return []
     with np.load(path) as file:
         stored = dict(file)
-    if not results.summary.cohort.cohorts:
+    if not (names := in_order(results.layers) or list(results.summary.cohort.cohorts)):
         return [_of_cohort(results, "", stored, features)]
     found = []
-    for number, name in enumerate(results.summary.cohort.cohorts):
+    for number, name in enumerate(names):
         prefix = f"{number}."
         own = {key.removeprefix(prefix): stored[key] for key in stored if key.startswith(prefix)}
-        if own:
+        if own and results.layers:
+            found.append(_of_cohort(results.by_layer[name], "", own, features))
+        elif own:
             found.append(_of_cohort(results, name, own, features))
     return found
 

@@ -106,11 +106,12 @@ def _name_points(
             )
 
 
-def forest(results: StudyResults) -> Iterator[Plot]:
+def forest(results: StudyResults, *, or_closest: bool = True) -> Iterator[Plot]:
     """Show the shortlist and the main method's other hits, or else the closest features."""
     glossary, marginal = results.glossary, results.table("marginal")
     listed = glossary.with_changes(results.table("shortlist")).set_index("feature")
-    features = [*listed.index, *results.other_hits["feature"]] or marginal["feature"][:_CLOSEST]
+    closest = marginal["feature"][: _CLOSEST * or_closest]
+    features = [*listed.index, *results.other_hits["feature"]] or closest
     table = glossary.with_changes(marginal.set_index("feature").loc[features].reset_index())
     table = table[np.isfinite(table["change"])].head(_MOST_ROWS)
     if table.empty:

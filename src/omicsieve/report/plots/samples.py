@@ -170,9 +170,8 @@ def heat_map(results: StudyResults) -> Iterator[Plot]:
     bar = axes.figure.colorbar(image, label="Standard deviations", ticks=[-3, 0, 3], aspect=25)
     bar.outline.set_visible(False)
     patches = [Patch(color=colour) for colour in colours]
-    absent = (
-        {"Absent or too rare in the cohort": Patch(color=GREY)} if np.isnan(values).any() else {}
-    )
+    why = "The sample lacks the layer" if results.layers else "Absent or too rare in the cohort"
+    absent = {why: Patch(color=GREY)} if np.isnan(values).any() else {}
     add_legend(axes, dict(zip(levels.cat.categories, patches, strict=True)) | absent)
     within = " within each cohort" if cohorts.any() else ""
     which = "The panel's" if len(columns) <= _MAX_FEATURES else f"The first {_MAX_FEATURES} panel"

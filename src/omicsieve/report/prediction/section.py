@@ -90,12 +90,18 @@ def section(results: StudyResults) -> Section:
 
 
 def _commands(found: Performance) -> list[str]:
-    """A panel of several cohorts has no one scale, so the plain command stops."""
+    """The plain command stops for a panel of several cohorts or layers."""
+    tables = [f"{layer}=new_{layer}.tsv" for layer in found.results.layers]
+    command = shlex.join(
+        ["omicsieve", "predict", f"results/{found.results.summary.study}", *(tables or ["new.tsv"])]
+    )
+    if tables:
+        return [
+            f"To score new samples, run “{command}”. Leave out a layer that you did not measure: "
+            "a sample is scored by the panel of the layers that it has."
+        ]
     if not found.cohort.cohorts:
         return []
-    command = shlex.join(
-        ["omicsieve", "predict", f"results/{found.results.summary.study}", "new.tsv"]
-    )
     return [
         f"To score a whole new cohort, run “{command} --restandardise”. For samples that were "
         "measured like one of this study's cohorts, even a single one, put "

@@ -151,6 +151,11 @@ def formula_text(found: Performance) -> list[str]:
         text.append(
             "The workbook's sheet “panel_in_cohort” has the same formula in each cohort's own unit."
         )
+    if found.results.layers:
+        text.append(
+            "That is for a sample with all of the panel's layers. For one that lacks some, "
+            "panel.json has another formula, which may use other features."
+        )
     if found.panel.size_factor:
         text.append(
             f"A sample's size factor is {found.panel.size_factor}. So an assay of the panel must "

@@ -6,6 +6,7 @@ from omicsieve.report import sample_findings
 from omicsieve.report.listings import listing, meanings
 from omicsieve.report.page import Section
 from omicsieve.report.plots import samples
+from omicsieve.report.plots.layers import in_each_layer
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections import calibration
 from omicsieve.report.table import Table, make_table
@@ -21,7 +22,8 @@ _SCALES = {"as_is": "as supplied", "single_cell": "single-cell counts"}
 def section(results: StudyResults) -> Section:
     cohort, found = results.summary.cohort, sample_findings.answers(results)
     far = results.table("samples").query("outlier").sort_values("distance", ascending=False)
-    outliers = listing(results, "samples", far, "sample cohort outcome distance")
+    where = "layer" if results.layers else "cohort"
+    outliers = listing(results, "samples", far, f"sample {where} outcome distance")
     left_out = pd.DataFrame(cohort.left_out.items(), columns=["Name", "Reason"])
     reading = Section(
         "reading",
@@ -38,7 +40,7 @@ def section(results: StudyResults) -> Section:
         "Whether the data are sound",
         [_NOTHING_FOUND] * is_clean,
         found,
-        plots=[*samples.overview(results), *samples.split(results)],
+        plots=[*in_each_layer(results, samples.overview, samples.split)],
         tables=[_cohorts(results)],
         details=list(filter(None, [*details, calibration.section(results)])),
     )

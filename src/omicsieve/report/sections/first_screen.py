@@ -6,6 +6,7 @@ import pandas as pd
 from omicsieve.report import headline, sample_findings
 from omicsieve.report.feature_names import are_identifiers, how_to_name
 from omicsieve.report.glossary import UNCLEAR
+from omicsieve.report.layer_answer import layer_answer
 from omicsieve.report.listings import listing, meanings
 from omicsieve.report.page import Answer
 from omicsieve.report.prediction_answer import prediction
@@ -56,8 +57,10 @@ def lead_table(results: StudyResults) -> Table:
     notes += ["* Take care: click the feature to see why."] * any(is_doubted)
     if results.glossary.with_changes(shortlist)["change"].isna().any():
         notes.append("There is no size if one class lacks a feature, or its gaps decide its sign.")
-    if are_identifiers(list(map(results.label, shortlist["feature"]))):
-        notes.append(how_to_name(shortlist["feature"].iloc[0]))
+    for layer, own in results.by_layer.items():
+        features, start = own.table("shortlist")["feature"], len(layer) + bool(layer)
+        if are_identifiers([results.label(feature)[start:] for feature in features]):
+            notes.append(how_to_name(features.iloc[0][start:], layer))
     is_full = len(frame) == results.summary.shortlist_size
     title = "Shortlist" + f", limited to {len(frame):,} by “shortlist_size”" * is_full
     return make_table("shortlist", title, frame, " ".join(notes), n_printed=len(frame))
@@ -76,7 +79,12 @@ def _without_shortlist(results: StudyResults) -> Table:
 
 def answers(results: StudyResults) -> list[Answer]:
     trust = [_trust(results)] if results.has_shortlist else []
-    return [*trust, prediction(results), *sample_findings.hidden_batches(results)]
+    return [
+        *trust,
+        prediction(results),
+        *layer_answer(results),
+        *sample_findings.hidden_batches(results),
+    ]
 
 
 def _trust(results: StudyResults) -> Answer:

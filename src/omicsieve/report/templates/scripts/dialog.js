@@ -13,6 +13,13 @@ function namesOf([feature, label]) {
   return [...new Set([feature, label, plain, unversioned, ...members.map((one) => one.trim())])];
 }
 
+// A feature is found with its layer or without.
+function namesInLayer(pair) {
+  const layer = pair[0].slice(0, pair[0].indexOf(":") + 1);
+  const own = namesOf(pair.map((name) => name.slice(layer.length)));
+  return [...own, ...own.map((name) => layer + name)];
+}
+
 function activateListing(data, box) {
   const [direction, change] = data.facts;
   const rows = data.features.map((_, position) => [
@@ -22,7 +29,8 @@ function activateListing(data, box) {
     change.cells[position],
     data.qValues[position],
   ]);
-  const filter = activateTable(box, rows, (row) => namesOf(row[0][0]));
+  const names = data.hasLayers ? namesInLayer : namesOf;
+  const filter = activateTable(box, rows, (row) => names(row[0][0]));
   const notFound = document.getElementById("not-found");
   box.querySelector(".table-head").after(notFound);
   box.querySelector("input").hidden = false;

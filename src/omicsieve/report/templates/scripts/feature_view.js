@@ -16,7 +16,7 @@ function mainFigure(data, position) {
     const svg = forestPlot(data.forest, position, name);
     return savedFigure("Cohort by cohort", `${name} by cohort`, svg, data.forest.caption);
   }
-  const [shared] = data.values;
+  const shared = data.values.find(({ profiles }) => profiles[position]);
   if (!shared) return note("These results hold no values to plot. Run the study again to get them.");
   const [svg, caption] = featurePlot(shared, position, name);
   return savedFigure(shared.title, name, svg, `${caption} ${shared.caveat}`);
