@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import combinations, permutations, product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import process_time
 
 import numpy as np
@@ -28,15 +29,21 @@ from benchmarks.outcomes import (
     standardise,
     training_set,
 )
+from benchmarks.stage_cases import Data
 from benchmarks.timing import cpu_seconds
 from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_rng
 from omicsieve.papers.deeppig.generator import simulate
+from omicsieve.select.calibration import calibrate
 from omicsieve.select.dataset import Dataset
+from omicsieve.select.groups.calibration import calibrate_groups
+from omicsieve.select.groups.resolutions import select_resolutions
 from omicsieve.select.knockoffs.method import Knockoffs
+from omicsieve.select.knockoffs.samplers import fit_sampler
 from omicsieve.select.problem import Problem
 from omicsieve.select.repeated import select_repetitions
 from omicsieve.select.settings import FitSettings
+from omicsieve.stats.clusters import cluster_features
 
 LEVELS = (0.1, 0.2)
 SCORE_BANDS = (-np.inf, 0.5, 0.8, np.inf)
@@ -240,6 +247,35 @@ def quick(options):
         print(f"quick effort {x.shape}: {seconds:.2f} s", flush=True)
 
 
+def steps(options):
+    """What each selection step of a default study costs, without the fit of the feature model."""
+    with TemporaryDirectory() as folder:
+        data = Data(*options.shape, Path(folder))
+        x, outcome = standardise(data.x.to_numpy()), binary(data.y.to_numpy())
+    whole, quick_seconds = training_set(x), []
+    for number in range(options.outcomes):
+        rows = child_rng(options.seed, number).permutation(len(x))[: len(x) * 4 // 5]
+        training = training_set(standardise(x[rows]))
+        fit_sampler(training, "gaussian", 10)
+        quick_seconds.append(select(training, outcome.take(rows), number, "quick")[1])
+    print(f"100 repetitions, from {options.outcomes}: {100 * np.mean(quick_seconds):.1f} s")
+    del training
+    fit_sampler(whole, "gaussian", 10)
+    clusters, real = cluster_features(x), Problem(whole, outcome, options.seed)
+    calls = {
+        "final list": lambda: select(whole, outcome, options.seed),
+        "calibration": lambda: calibrate(Knockoffs(), real, fdr=0.1, device="cpu"),
+        "groups": lambda: select_resolutions(whole, outcome, clusters, options.seed),
+        "group calibration": lambda: calibrate_groups(real, [*clusters.values()][-1], fdr=0.1),
+    }
+    for name, call in calls.items():
+        start, found = process_time(), call()
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+        print(f"{name}: {process_time() - start:.1f} s, peak so far {peak:.2f} GB", flush=True)
+        if isinstance(found, pd.DataFrame):
+            print(found.groupby("scenario")[["fdp", "power"]].agg(["mean", "size"]).round(3))
+
+
 def knockpy(options):
     """Each side fits its feature model once. knockpy has MVR knockoffs, as by default."""
     training = training_set(options.training("crukpap").x)
@@ -275,6 +311,7 @@ PARTS = {
     "platelets": partial(wide, name="platelets"),
     "long": long,
     "quick": quick,
+    "steps": steps,
     "knockpy": knockpy,
 }
 
@@ -287,6 +324,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--seeds", type=int, default=5, help="how many, for real outcomes")
     parser.add_argument("--cohorts", nargs="+", choices=SEVEN + OTHERS, default=SEVEN)
+    parser.add_argument("--shape", nargs=2, type=int, default=(200, 400), help="for the steps")
     parser.add_argument("--ipss-python", help="an interpreter that has ipss, to run it too")
     parser.add_argument("--knockpy-python", help="an interpreter that has knockpy")
     parser.add_argument("--knockpy-statistic", choices=["lasso", "mlr"], default="mlr")

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import binom, binomtest
@@ -22,12 +24,12 @@ def test_the_statistic_cannot_tell_which_place_of_a_finalist_is_real():
     training, groups = training_set(chain(100, 180, rng)), np.arange(180) // 3
     outcome = Outcome("continuous", training.x[:, ::30].sum(axis=1) + rng.standard_normal(100))
     lineup = draw_groups(training, groups, rng)
-    columns, owners, real = lineup.columns, lineup.owners, lineup.real
+    stacked, real = lineup.reserve.stacked, lineup.real
 
     def log_odds(real):
         features = np.arange(180)
-        seen = training_set(columns[real[groups], :, features].T)
-        return _log_odds(columns, real, owners, seen, outcome, np.random.default_rng(1))
+        seen = replace(lineup, training=training_set(stacked[features, real[groups]].T), real=real)
+        return _log_odds(seen, outcome, np.random.default_rng(1))
 
     before = log_odds(real)
     is_finalist = before.any(axis=0)
@@ -40,7 +42,7 @@ def test_a_group_s_component_does_not_mark_its_real_place():
     rng = np.random.default_rng(0)
     training, groups = training_set(standardise(rng.normal(size=(60, 900)))), np.arange(900) // 9
     lineup = draw_groups(training, groups, rng)
-    members, components = np.split(lineup.columns, [900], axis=2)
+    members, components = np.split(lineup.reserve.stacked.transpose(1, 2, 0), [900], axis=2)
     overlaps = np.einsum("knj,knj->kj", members, components[:, :, groups])
     guesses = np.sum(overlaps.reshape(COPIES + 1, 100, 9) ** 2, axis=2).argmax(axis=0)
     assert binomtest(int(np.sum(guesses == lineup.real)), 100, 1 / (COPIES + 1)).pvalue > 0.01

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.optimize import minimize
@@ -11,14 +13,18 @@ from omicsieve.select.knockoffs.bayes.response import responses
 from omicsieve.select.knockoffs.bayes.statistic import PLANS, Plan, bayes_scores
 from omicsieve.select.knockoffs.lineup import draw_lineup
 from omicsieve.select.knockoffs.method import Knockoffs
+from omicsieve.select.knockoffs.reserve import DrawnReserve
 from omicsieve.select.problem import Problem
 
 SHORT = Plan(1, (2, 2, 3), (4, 4, 12), (0.5, 1), pair_scan_limit=1e9)
+NARROW = replace(PLANS["quick"], breadth=0)
+"""Its first stage has room for only 25 features."""
 
 
-def score(columns, real, outcome, seed, plan=SHORT):
-    no_covariates = np.empty((len(outcome), 0))
-    return bayes_scores(columns, real, outcome, no_covariates, plan, np.random.default_rng(seed))
+def score(columns, real, outcome, seed, plan=SHORT, groups=None):
+    no_covariates, rng = np.empty((len(outcome), 0)), np.random.default_rng(seed)
+    reserve = DrawnReserve.of(columns, no_covariates, columns.shape[2])
+    return bayes_scores(reserve, real, outcome, no_covariates, plan, rng, groups)
 
 
 def listed(x, outcome, level=0.1):
@@ -75,27 +81,26 @@ def test_swapping_features_with_their_knockoffs_swaps_their_scores_in_distributi
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("effort", PLANS)
-def test_the_statistic_never_reads_which_place_of_a_listable_feature_is_real(case, effort):
+@pytest.mark.parametrize("plan", [*PLANS.values(), NARROW])
+def test_the_statistic_never_reads_which_place_of_a_listable_feature_is_real(case, plan):
     lineup, outcome = case
-    scores, eligible = score(lineup.columns, lineup.real, outcome, 0, PLANS[effort])
+    scores, eligible = score(lineup.columns, lineup.real, outcome, 0, plan)
     misled = np.where(eligible, (lineup.real + 1) % 3, lineup.real)
-    again, still_eligible = score(lineup.columns, misled, outcome, 0, PLANS[effort])
+    again, still_eligible = score(lineup.columns, misled, outcome, 0, plan)
     assert eligible.any()
     assert np.array_equal(scores, again)
     assert np.array_equal(eligible, still_eligible)
 
 
 @pytest.mark.slow
-def test_large_groups_lose_their_idle_members_without_showing_the_real_place():
+def test_large_groups_leave_their_idle_members_out_without_showing_the_real_place():
     rng = np.random.default_rng(0)
     groups, real = np.arange(4000) // 500, rng.integers(3, size=8)
-    columns = rng.standard_normal((3, 120, 4000), dtype=np.float32)
-    outcome = binary(columns[real[2], :, 1200] + 0.5 * rng.standard_normal(120) > 0)
+    columns = rng.standard_normal((3, 400, 4000), dtype=np.float32)
+    outcome = binary(columns[real[2], :, 1200] + 0.5 * rng.standard_normal(400) > 0)
 
     def run(places):
-        given = np.empty((120, 0)), SHORT, np.random.default_rng(1), groups
-        return bayes_scores(columns, places[groups], outcome, *given)
+        return score(columns, places[groups], outcome, 1, SHORT, groups)
 
     scores, eligible = run(real)
     assert eligible.all()
@@ -142,3 +147,23 @@ def test_a_list_can_be_longer_than_the_usual_number_of_finalists():
     x = factor_matrix(400, 150, rng, 2)
     outcome = Outcome("continuous", x[:, :40].sum(axis=1) + rng.standard_normal(400))
     assert listed(x, outcome)[:40].sum() >= 36
+
+
+def test_a_cause_that_shows_only_given_the_others_joins_a_later_stage():
+    rng = np.random.default_rng(0)
+    columns = rng.standard_normal((3, 200, 2000), dtype=np.float32)
+    strong, weak = columns[0, :, :3].sum(axis=1), columns[0, :, 3]
+    weak -= strong * (strong @ weak) / (strong @ strong)
+    y = strong + 0.1 * weak + 0.05 * rng.standard_normal(200)
+    assert np.sum(np.abs(y @ columns).max(axis=0) > abs(y @ weak)) > 1000
+    scores, eligible = score(columns, np.zeros(2000, int), Outcome("continuous", y), 0, NARROW)
+    assert eligible[:4].all()
+    assert scores[0, :4].min() > 0.5
+
+
+def test_more_effects_can_be_listed_than_the_first_stage_has_room_for():
+    rng = np.random.default_rng(0)
+    columns = rng.standard_normal((2, 1500, 400), dtype=np.float32)
+    outcome = Outcome("continuous", columns[0, :, :80].sum(axis=1) + rng.standard_normal(1500))
+    scores, eligible = score(columns, np.zeros(400, int), outcome, 0, NARROW)
+    assert np.sum((scores[0] * eligible)[:80] > 0.5) >= 76

@@ -5,7 +5,7 @@ from scipy.sparse import csc_array
 
 from benchmarks.outcomes import factor_matrix, standardise, training_set
 from omicsieve.select.knockoffs.entropy import dominant_entropy, maximum_entropy
-from omicsieve.select.knockoffs.gaussian import dense_law, fit_gaussian
+from omicsieve.select.knockoffs.gaussian import GaussianLaw, _row_law, dense_law, fit_gaussian
 from omicsieve.select.knockoffs.model import feature_model
 from omicsieve.select.problem import TrainingSet
 from omicsieve.stats.adjust import covariate_basis
@@ -42,6 +42,16 @@ def test_a_feature_and_its_copies_have_an_exchangeable_covariance():
     expected += np.diag(np.tile(law.deviation**2, copies + 1))
     assert np.cov(np.vstack([x.T, *drawn.transpose(1, 0, 2)])) == pytest.approx(expected, abs=0.02)
     assert law.deviation.min() ** 2 > 0.1
+
+
+@pytest.mark.parametrize("p", [3, 12])
+def test_the_noise_has_the_mixed_covariance_between_rows(p):
+    rng, n, draws = np.random.default_rng(0), 6, 100_000
+    left, zeros = rng.standard_normal((n, p)), np.zeros((draws, n), np.float32)
+    law = GaussianLaw(zeros, zeros[:, :0], np.ones(draws), np.empty((n, 0)), *_row_law(left, 0.5))
+    identity = n / (n + p) / 2
+    expected = identity * np.eye(n) + (1 - identity) * left @ left.T / p
+    assert np.cov(law.draw(1, rng)[0][:, 0].T) == pytest.approx(expected, abs=0.03)
 
 
 def test_held_out_likelihood_finds_the_number_of_factors():

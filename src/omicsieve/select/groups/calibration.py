@@ -22,7 +22,9 @@ def calibrate_groups(real: Problem, labels: np.ndarray, *, fdr: float) -> pd.Dat
         for number, problem in enumerate(problems):
             rng = child_rng(problem.seed, "groups")
             if number % _OUTCOMES_PER_DRAW == 0:
-                lineup = draw_groups(real.training, groups, rng)
+                lineup = None  # Frees the last draw before the next.
+                lineup = draw_groups(real.training, groups, rng, "quick")
+            assert lineup is not None
             found = hold_contests(lineup, problem.outcome, rng)
             yield Listed(found.q_values, groups, "conditional_fdr")
 

@@ -36,9 +36,11 @@ class BlockSampler:
     x: np.ndarray
     irregular: np.ndarray
 
-    def draw(self, copies: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    def draw(
+        self, copies: int, rng: np.random.Generator, out: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return features by copies by rows, and the part that a feature's copies share."""
-        drawn, centres = self.law.draw(copies, rng)
+        drawn, centres = self.law.draw(copies, rng, out)
         for copy in range(copies):
             drawn[:, copy] = self.to_features @ drawn[:, copy]
         centres = self.to_features @ centres
@@ -55,8 +57,10 @@ class RotatedSampler:
     x: np.ndarray
     irregular: np.ndarray
 
-    def draw(self, copies: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        drawn, centres = self.rotated.draw(copies, rng)
+    def draw(
+        self, copies: int, rng: np.random.Generator, out: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        drawn, centres = self.rotated.draw(copies, rng, out)
         for copy in range(copies):
             drawn[:, copy] = self.rotation.undo(drawn[:, copy])
         centres = self.rotation.undo(centres)

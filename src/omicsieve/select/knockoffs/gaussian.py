@@ -1,5 +1,6 @@
 """Gaussian knockoffs, several per feature, conditional on the covariates."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +10,13 @@ from omicsieve.core.terms import Guarantee
 from omicsieve.select.knockoffs.entropy import dominant_entropy, maximum_entropy
 from omicsieve.select.knockoffs.marginals import restore_values
 from omicsieve.select.knockoffs.model import FeatureModel, feature_model
+from omicsieve.select.knockoffs.normals import standard_normals
 from omicsieve.select.problem import TrainingSet
 from omicsieve.stats.adjust import covariate_basis, residuals
 
 _LARGEST_DENSE = 1000
 _MOST_DENSE_FEATURES_PER_ROW = 0.6
-_CHUNK = 1024
+_CHUNK_VALUES = 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,30 +32,73 @@ class GaussianLaw:
     fixed: np.ndarray
     """Orthonormal directions among the rows, along which no noise is added."""
     row_root: np.ndarray | None = None
-    """Between rows, the noise has covariance RᵀR for this R. None means independent rows."""
+    row_own: float = 1.0
+    """Between rows, the noise has covariance RᵀR + c²I, for that R, if any, and this c."""
     centred: bool = False
     """Whether the own noise sums to zero over the copies, which allows a larger s."""
 
-    def draw(self, copies: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    @property
+    def white_length(self) -> int:
+        """How many standard normals make one column of noise."""
+        n_mixed = 0 if self.row_root is None else len(self.row_root)
+        return n_mixed + (len(self.fixed) if self.row_own else 0)
+
+    def draw(
+        self, copies: int, rng: np.random.Generator, out: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return features by copies by rows, and the part that a feature's copies share."""
         p, n = self.mean.shape
-        centres = self.mean + self.shared_root @ self._noise(self.shared_root.shape[1], rng)
+        centres = self.draw_centres(rng)
         # The spare place lets `lineup.hide` add the features without a second array of this size.
-        drawn = np.empty((p, copies + 1, n), dtype=np.float32)[:, :copies]
-        for start in range(0, p, _CHUNK):
-            chunk = slice(start, start + _CHUNK)
-            own = self._noise(len(drawn[chunk]) * copies, rng).reshape(-1, copies, n)
-            if self.centred:
-                own -= own.mean(axis=1, keepdims=True)
-            own *= self.deviation[chunk, None, None]
-            np.add(own, centres[chunk, None], out=drawn[chunk])
+        drawn = np.empty((p, copies + 1, n), dtype=np.float32)[:, :copies] if out is None else out
+        for chunk in chunks(drawn):
+            white = standard_normals(len(drawn[chunk]) * copies, self.white_length, rng)
+            np.add(self.own_noise(white, chunk), centres[chunk, None], out=drawn[chunk])
         return drawn, centres
 
-    def _noise(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        noise = _standard_normals(count, len(self.fixed), rng)
+    def draw_centres(self, rng: np.random.Generator) -> np.ndarray:
+        if not self.shared_root.shape[1]:
+            return self.mean
+        white = standard_normals(self.shared_root.shape[1], self.white_length, rng)
+        centres = self._between_rows(self.shared_root @ white)
+        centres += self.mean
+        return centres
+
+    def own_noise(self, white: np.ndarray, features: np.ndarray | slice) -> np.ndarray:
+        """Turn one row of white noise for each copy into features by copies by rows."""
+        shape = len(self.deviation[features]), -1, len(self.fixed)
+        return self.scaled(self._between_rows(white).reshape(shape), features)
+
+    def scaled(self, own: np.ndarray, features: np.ndarray | slice) -> np.ndarray:
+        """Give each feature's copies their joint law, in place."""
+        if self.centred:
+            own -= own.mean(axis=1, keepdims=True)
+        own *= self.deviation[features, None, None]
+        return own
+
+    def for_white_noise(self, directions: np.ndarray) -> np.ndarray:
+        """Return the directions that score white noise as these score the law's noise."""
+        free = residuals(directions, self.fixed)
         if self.row_root is None:
-            return residuals(noise.T, self.fixed).T
-        return noise @ residuals(self.row_root.T, self.fixed).T
+            return free
+        return np.vstack([self.row_root @ free, self.row_own * free])[: self.white_length]
+
+    def _between_rows(self, white: np.ndarray) -> np.ndarray:
+        noise, fixed = white, self.fixed.astype(np.float32, copy=False)
+        if self.row_root is not None:
+            noise = white[:, : len(self.row_root)] @ self.row_root
+            if self.row_own:
+                noise += np.float32(self.row_own) * white[:, len(self.row_root) :]
+        noise -= np.dot(noise @ fixed, fixed.T)
+        return noise
+
+
+def chunks(stacked: np.ndarray) -> Iterator[slice]:
+    """Divide features by places by rows into parts that stay in the processor's cache."""
+    p, places, n = stacked.shape
+    # Matrix products are slow on few rows.
+    size = max(_CHUNK_VALUES // (places * n), 16)
+    return (slice(start, start + size) for start in range(0, p, size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,32 +160,25 @@ def low_rank_law(model: FeatureModel) -> GaussianLaw:
     left /= scale
     whitening = model.links @ diags_array(1 / scale.astype(float))
     s, root = dominant_entropy(whitening @ whitening.T)
-    mean = model.latent.T - (diags_array(s) @ whitening).astype(np.float32) @ left.T
-    row_root = _row_root(left, model.factor_weight)
-    return GaussianLaw(_packed(mean), root.astype(np.float32), _packed(np.sqrt(s)), fixed, row_root)
+    mean = (diags_array(-s) @ whitening).astype(np.float32) @ left.T
+    mean += model.latent.T
+    rows = _row_law(left, model.factor_weight)
+    return GaussianLaw(_packed(mean), root.astype(np.float32), _packed(np.sqrt(s)), fixed, *rows)
 
 
-def _row_root(left: np.ndarray, weight: float) -> np.ndarray | None:
-    """Return R with RᵀR the covariance between rows, or None if the factors leave none."""
+def _row_law(left: np.ndarray, weight: float) -> tuple[np.ndarray | None, float]:
+    """Return `row_root` and `row_own`. No matrix is rows by rows if the features are fewer."""
     if weight == 1:
-        return None
+        return None, 1.0
     n, p = left.shape
     # An inverse-Wishart prior that gives the factors this weight is worth so many more features.
     prior_share = n * weight / (n * weight + p * (1 - weight))
     # Too little shrinkage only makes the copies stronger rivals, so take half of it.
     identity = prior_share / 2
+    if p < n:
+        return _packed(left.T) * np.float32(np.sqrt((1 - identity) / p)), float(np.sqrt(identity))
     between_rows = identity * np.eye(n) + (1 - identity) * (left @ left.T) / p
-    return _packed(np.linalg.cholesky(between_rows).T)
-
-
-def _standard_normals(rows: int, columns: int, rng: np.random.Generator) -> np.ndarray:
-    """Box and Muller's method vectorises, and so is four times as fast as NumPy's."""
-    pairs = rng.random((2, (rows + 1) // 2, columns), dtype=np.float32)
-    radii, angles = np.sqrt(-2 * np.log1p(-pairs[0])), np.float32(2 * np.pi) * pairs[1]
-    np.cos(angles, out=pairs[0])
-    np.sin(angles, out=pairs[1])
-    pairs *= radii
-    return pairs.reshape(-1, columns)[:rows]
+    return _packed(np.linalg.cholesky(between_rows).T), 0.0
 
 
 def _packed(array: np.ndarray) -> np.ndarray:

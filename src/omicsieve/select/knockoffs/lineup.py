@@ -7,6 +7,7 @@ import numpy as np
 
 from omicsieve.core.seeds import child_rng
 from omicsieve.core.terms import Guarantee
+from omicsieve.select.knockoffs.gaussian import chunks
 from omicsieve.select.knockoffs.samplers import fit_sampler
 from omicsieve.select.knockoffs.threshold import Rule, contest
 from omicsieve.select.problem import Problem, Selection
@@ -15,15 +16,19 @@ from omicsieve.stats.screening.registry import score_features
 
 
 @dataclass(frozen=True, eq=False)
-class Lineup:
+class Places:
     features: np.ndarray
     """The positions that the screen kept, in ascending order."""
-    columns: np.ndarray
-    """Places (copies + 1) by rows by kept features; standardised float32, not C-contiguous."""
     real: np.ndarray
     """The place of each kept feature's real column. Read it only to judge, or to retire one."""
     n_features: int
     guarantee: Guarantee
+
+
+@dataclass(frozen=True, eq=False)
+class Lineup(Places):
+    columns: np.ndarray
+    """Places (copies + 1) by rows by kept features; standardised float32, not C-contiguous."""
 
 
 def draw_lineup(problem: Problem, *, sampler: str, copies: int, keep: int | None) -> Lineup:
@@ -37,7 +42,7 @@ def draw_lineup(problem: Problem, *, sampler: str, copies: int, keep: int | None
     fitted = fit_sampler(problem.training, sampler, copies)
     real = rng.integers(copies + 1, size=(x.shape[1],))
     columns = hide(x, fitted.draw(rng), real)
-    lineup = Lineup(np.arange(x.shape[1]), columns, real, x.shape[1], fitted.guarantee)
+    lineup = Lineup(np.arange(x.shape[1]), real, x.shape[1], fitted.guarantee, columns)
     screened = narrowed(lineup, problem, problem.keep, _screen_scores)
     return narrowed(screened, problem, keep, correlations)
 
@@ -67,16 +72,33 @@ def hide(x: np.ndarray, knockoffs: np.ndarray, real: np.ndarray) -> np.ndarray:
     if stacked is None or stacked.shape != (p, copies + 1, n):
         stacked = np.empty((p, copies + 1, n), dtype=np.float32)
         stacked[:, :copies] = knockoffs.transpose(2, 0, 1)
-    stacked[:, copies] = stacked[np.arange(p), np.minimum(real, copies - 1)]
-    stacked[np.arange(p), real] = x.T
-    stacked -= stacked.mean(axis=2, keepdims=True)
-    deviations = np.sqrt(np.einsum("jkn,jkn->jk", stacked, stacked) / n)
-    stacked /= np.maximum(deviations, 1e-6)[:, :, None]
+    hide_among(stacked, x, real)
     return stacked.transpose(1, 2, 0)
 
 
+def hide_among(stacked: np.ndarray, x: np.ndarray, real: np.ndarray) -> None:
+    """Do the same in place, to features by places by rows, whose last place is spare."""
+    put_in_place(stacked, x.T, real)
+    for chunk in chunks(stacked):
+        standardise_rows(stacked[chunk])
+
+
+def put_in_place(stacked: np.ndarray, own: np.ndarray, real: np.ndarray) -> None:
+    """Move the copy at each real place to the spare last one, and put `own` in its stead."""
+    features = np.arange(len(stacked))
+    stacked[:, -1] = stacked[features, np.minimum(real, stacked.shape[1] - 2)]
+    stacked[features, real] = own
+
+
+def standardise_rows(stacked: np.ndarray) -> None:
+    n = stacked.shape[2]
+    stacked -= np.einsum("jkn->jk", stacked)[:, :, None] / n
+    deviations = np.sqrt(np.einsum("jkn,jkn->jk", stacked, stacked) / n)
+    stacked *= 1 / np.maximum(deviations, 1e-6)[:, :, None]
+
+
 def judge(
-    lineup: Lineup, scores: np.ndarray, eligible: np.ndarray | bool = True, rule: Rule = contest
+    lineup: Places, scores: np.ndarray, eligible: np.ndarray | bool = True, rule: Rule = contest
 ) -> Selection:
     """Apply knockoff+ to scores of shape places by kept features; larger is more important."""
     signed, q_values = np.zeros(lineup.n_features), np.ones(lineup.n_features)

@@ -13,7 +13,7 @@ from omicsieve.select.knockoffs.threshold import Rule, contest
 from omicsieve.select.problem import Problem
 
 if TYPE_CHECKING:
-    from omicsieve.select.knockoffs.lineup import Lineup
+    from omicsieve.select.knockoffs.lineup import Lineup, Places
 
 _MOST_FEATURES = {"quick": 300, "full": 2000}
 
@@ -34,7 +34,7 @@ class Request:
 
 
 class Scored(NamedTuple):
-    lineup: "Lineup"
+    lineup: "Places"
     scores: np.ndarray
     eligible: np.ndarray | bool = True
     rule: Rule = contest

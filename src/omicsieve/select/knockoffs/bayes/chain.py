@@ -5,8 +5,8 @@ integrated out by Laplace's method. A step drops one term, or none, and proposes
 all columns at once, by the quadratic approximation at the current mode. No guarantee rests on the
 walk being exact, only on its treating all columns alike.
 
-All compiled functions share this file because numba's cache does not notice edits to a callee in
-another file.
+numba's cache does not notice edits to a callee in another file. So the walk is all in this file,
+and an edit to `decay` needs `linear.py` touched too.
 """
 
 from typing import Any, NamedTuple
@@ -23,7 +23,10 @@ COMPILED: dict[str, Any] = {
     "fastmath": True,
     "error_model": "numpy",
     "forceinline": True,
+    "no_cfunc_wrapper": True,
 }
+INNER = COMPILED | {"cache": False, "no_cpython_wrapper": True}
+"""For functions that only compiled code calls. Their wrappers would be much of the compiling."""
 _F = np.float32
 NONE = -1
 MOST_PAIRS = 15
@@ -65,8 +68,8 @@ class Fit(NamedTuple):
     evidence: float
 
 
-@njit(inline="always", **COMPILED)
-def _decay(x: np.float32) -> np.float32:
+@njit(**INNER)
+def decay(x: np.float32) -> np.float32:
     """exp(−x) for x ≥ 0. Unlike the library's, this form vectorises."""
     t = min(x, _F(60)) * _F(1 / 32)
     e = _F(1) / (_F(1) + t * (_F(1) + t * (_F(1 / 2) + t * (_F(1 / 6) + t * _F(1 / 24)))))
@@ -77,7 +80,7 @@ def _decay(x: np.float32) -> np.float32:
     return e * e
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _likelihood(
     response: Response, predictor: np.ndarray, residuals: np.ndarray, weights: np.ndarray
 ) -> np.float32:
@@ -85,7 +88,7 @@ def _likelihood(
     total = _F(0)
     for i in range(len(predictor)):
         eta, count = predictor[i], below[i] + above[i]
-        e = _decay(abs(eta))
+        e = decay(abs(eta))
         z = e / (_F(2) + e)
         zz = z * z
         log1p = z * (_F(2) + zz * (_F(2 / 3) + zz * (_F(2 / 5) + zz * (_F(2 / 7) + zz * _F(0.24)))))
@@ -96,7 +99,7 @@ def _likelihood(
     return total
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _weighted(design: np.ndarray, weights: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """Return the design's columns times the weights, and then the residuals."""
     m, n = design.shape
@@ -109,7 +112,7 @@ def _weighted(design: np.ndarray, weights: np.ndarray, residuals: np.ndarray) ->
     return weighted
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _design(values: np.ndarray, free: np.ndarray, terms: np.ndarray) -> np.ndarray:
     n_free, n = free.shape
     design = np.empty((n_free + len(terms), n), _F)
@@ -124,7 +127,7 @@ def _design(values: np.ndarray, free: np.ndarray, terms: np.ndarray) -> np.ndarr
     return design
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _slab(model: Model) -> tuple[float, float]:
     """Return the mean size of an effect, and its precision."""
     return model.size * np.sqrt(1 - model.spread**2), (model.size * model.spread) ** -2.0
@@ -196,7 +199,7 @@ class Scan(NamedTuple):
     curvatures: np.ndarray
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _scan(values: np.ndarray, fit: Fit, partner: int) -> Scan:
     (m, n), p = fit.design.shape, len(values)
     inverse = np.zeros((m + 1, m + 1), _F)
@@ -241,7 +244,7 @@ class Offer(NamedTuple):
     curvatures: np.ndarray
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _offer(columns: Columns, model: Model, scan: Scan, slot: int, partner: int) -> Offer:
     """Weigh each column, times the partner if any, in place of a term or in the slot after them."""
     terms, m, p = model.terms, len(model.coefficients), len(columns.values)
@@ -264,7 +267,7 @@ def _offer(columns: Columns, model: Model, scan: Scan, slot: int, partner: int) 
     for j in range(p):
         slope, variance32 = abs(slopes[j]), _F(1) / curvatures[j]
         heights[j] = (slope + pull) * (slope + pull) * variance32 * _F(0.5) - offset
-        both_signs = _F(1) + _decay(_F(2) * slope * pull * variance32)
+        both_signs = _F(1) + decay(_F(2) * slope * pull * variance32)
         chances[j] = columns.share[j] * np.sqrt(tight * variance32) * both_signs * _F(0.5)
 
     n_others, n_alike, feature = 0, 0, columns.feature
@@ -297,7 +300,7 @@ def _offer(columns: Columns, model: Model, scan: Scan, slot: int, partner: int) 
         top = max(top, heights[j])
     total = _F(0)
     for j in range(p):
-        chances[j] *= _decay(top - heights[j])
+        chances[j] *= decay(top - heights[j])
         total += chances[j]
     empty = np.exp(-np.float64(top)) / odds
     scale = _F(1 / max(total + empty, 1e-30))
@@ -306,13 +309,13 @@ def _offer(columns: Columns, model: Model, scan: Scan, slot: int, partner: int) 
     return Offer(chances, empty / (total + empty), slopes, curvatures)
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _count_odds(count: int) -> float:
     """The number of terms of each kind has prior probability ∝ 1 / (count + 1)²."""
     return (count + 1) * ((count + 1) / (count + 2)) ** 2
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _log_factor(model: Model, offer: Offer, column: int, sign: int) -> float:
     """The log Bayes factor that the offer assumed for this term."""
     mean, tightness = _slab(model)
@@ -320,7 +323,7 @@ def _log_factor(model: Model, offer: Offer, column: int, sign: int) -> float:
     return (slope**2 / curvature - mean**2 * tightness + np.log(tightness / curvature)) / 2
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _replaced(
     model: Model, scan: Scan, slot: int, column: int, partner: int, sign: int, effect: float
 ) -> Model:
@@ -357,7 +360,7 @@ def _replaced(
     return Model(terms, coefficients, model.size, model.spread)
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _rescaled(model: Model, n_rows: int, u: float, v: float) -> tuple[Model, float]:
     """Propose another slab. Return the model, and the log of the ratio of the priors."""
     size = model.size * np.exp((u - 0.5) * (0.2 + 2 / (1 + len(model.terms))))
@@ -382,7 +385,8 @@ def walk(
     fit = fit_model(values, response, model)
     # A literal here would make numba compile each callee twice.
     no_partner: Any = np.int64(NONE)
-    main_scan, scanned = _scan(values, fit, no_partner), True
+    # Each call of `_scan` would be compiled on its own, so there is one, and this stands in.
+    main_scan, scanned = Scan(fit.design, fit.design, fit.weights), False
     visits = np.zeros(len(values))
     for step in range(len(draws)):
         move, u, v, w = draws[step, 0], draws[step, 1], draws[step, 2], draws[step, 3]
@@ -408,9 +412,11 @@ def walk(
                 if n_pairs >= MOST_PAIRS:
                     continue
                 partner = int(u * len(values))
-            if partner == NONE and not scanned:
-                main_scan, scanned = _scan(values, fit, no_partner), True
-            scan = main_scan if partner == NONE else _scan(values, fit, partner)
+            scan = main_scan
+            if partner != NONE or not scanned:
+                scan = _scan(values, fit, partner)
+                if partner == NONE:
+                    main_scan, scanned = scan, True
             offer = _offer(columns, model, scan, slot, partner)
             sign: Any = np.int64(1)
             column, effect, log_ratio = no_partner, 0.0, 0.0
@@ -448,15 +454,15 @@ def survey(columns: Columns, model: Model, fit: Fit, of_pairs: bool) -> np.ndarr
     terms = model.terms
     no_partner: Any = np.int64(NONE)
     chances = np.zeros(len(columns.values))
-    scan = _scan(columns.values, fit, no_partner)
+    scan, scanned = Scan(fit.design, fit.design, fit.weights), False
     for slot in range(len(terms) + 1):
         if of_pairs != (slot < len(terms) and terms[slot, 1] != NONE):
             continue
         weight = 1.0 if slot < len(terms) else (slot + 1) * _MAIN_BIRTH / _REDRAW
         for side in range(1 + of_pairs):
             partner = terms[slot, side] if of_pairs else no_partner
-            if of_pairs:
-                scan = _scan(columns.values, fit, partner)
+            if of_pairs or not scanned:
+                scan, scanned = _scan(columns.values, fit, partner), True
             offer = _offer(columns, model, scan, slot, partner)
             for j in range(len(chances)):
                 chances[j] += min(weight * offer.chances[j], 1.0)

@@ -35,8 +35,10 @@ def posterior_contest(
     chances: np.ndarray, real: np.ndarray, eligible: np.ndarray | bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return signed scores and q-values, by knockoff+ and the posterior's own view of each list."""
-    places = len(chances)
-    masked = chances * eligible
+    signed, q_values = np.zeros(len(real)), np.ones(len(real))
+    seen = np.flatnonzero(chances.any(axis=0) | eligible)
+    masked = chances[:, seen] * np.broadcast_to(eligible, len(real))[seen]
+    places, chances, real = len(chances), chances[:, seen], real[seen]
     # Copies of a rare mutation can nearly equal it, and then split its evidence between them.
     winners = max(range(1, max(places // 3, 1) + 1), key=lambda top: _expected_hits(masked, top))
     margins = contest_margins(masked, winners)
@@ -44,7 +46,9 @@ def posterior_contest(
     floors = _LEAST_ODDS * (1 - margins) / np.maximum(margins, 1e-9)
     least_levels = np.maximum(_doubts(margins, winners / places), floors)
     wins, odds = contest_wins(chances, real, winners), (places - winners) / winners
-    return signed_scores(chances, real), knockoff_q_values(margins, wins, odds, least_levels)
+    signed[seen] = signed_scores(chances, real)
+    q_values[seen] = knockoff_q_values(margins, wins, odds, least_levels)
+    return signed, q_values
 
 
 def _expected_counts(margins: np.ndarray, luck: float) -> tuple[np.ndarray, ...]:

@@ -11,16 +11,23 @@ import numpy as np
 
 from omicsieve.core.compiled import njit
 from omicsieve.select.knockoffs.background import Background
-from omicsieve.select.knockoffs.bayes.chain import COMPILED, NONE, Columns
+from omicsieve.select.knockoffs.bayes.chain import COMPILED, INNER, NONE, Columns, decay
 
 # The kinds of effect, in standard errors: about the least that can be listed, and a large one. Each
 # sign has its own weight, because the effects on an outcome often point one way.
 _MEANS = np.array([-12.0, -4.0, 4.0, 12.0])
 _VARIANCES = (0.4 * _MEANS) ** 2
+_F = np.float32
+_RUN = 64
+_LARGEST_ROUGH_ODDS = 1e4
+"""Beyond these, `decay` is too coarse to tell places apart."""
 
 
 class Effects(NamedTuple):
-    """The state of one chain. All arrays but the response have one entry for each feature."""
+    """The state of one chain. All arrays but the response have one entry for each feature.
+
+    Features beyond those of the columns have no effect.
+    """
 
     response: np.ndarray
     columns: np.ndarray
@@ -38,9 +45,9 @@ class _Design(NamedTuple):
     overlaps: np.ndarray
     """Columns by axes."""
     variances: np.ndarray
-    """Columns by kinds: the posterior variance of an effect."""
+    """Kinds by columns: the posterior variance of an effect."""
     heights: np.ndarray
-    """Columns by kinds: the part of the log Bayes factor that the response does not move."""
+    """Kinds by columns: the part of the log Bayes factor that the response does not move."""
 
 
 def no_effects(response: np.ndarray, n_features: int) -> Effects:
@@ -60,63 +67,125 @@ def run_sweeps(
     The first third of the sweeps do not count.
     """
     values = columns.values
-    starts = np.searchsorted(columns.feature, np.arange(len(chains[0].kinds) + 1))
-    unexplained = np.column_stack([_unexplained(values, effects) for effects in chains])
-    removed = np.sqrt(1 - background.precisions(unexplained))
-    axes = np.ascontiguousarray((background.axes * removed)[:, removed > 0].T)
+    starts = np.searchsorted(columns.feature, np.arange(columns.feature[-1] + 2))
+    axes = background.removed(np.column_stack([unexplained(values, each) for each in chains]))
     overlaps = values @ axes.T
     information = 1 - np.einsum("ja,ja->j", overlaps, overlaps) / values.shape[1]
-    variances = 1 / (information.clip(min=0)[:, None] + 1 / _VARIANCES)
-    heights = (np.log(variances / _VARIANCES) - _MEANS**2 / _VARIANCES) / 2
+    means, priors = _MEANS[:, None].astype(_F), _VARIANCES[:, None].astype(_F)
+    variances = 1 / (information.clip(min=0) + 1 / priors)
+    heights = (np.log(variances / priors) - means**2 / priors) / 2
     design = _Design(values, starts, axes, overlaps, variances, heights)
     return np.max([_sweeps(design, effects, count, rng) for effects in chains], axis=0)
 
 
 @njit(**COMPILED)
 def _sweeps(design: _Design, effects: Effects, count: int, rng: Any) -> np.ndarray:
-    values, starts, n = design.values, design.starts, len(effects.response)
-    chances, burn_in = np.zeros(len(values)), count // 3
-    means, odds = np.zeros((2, np.max(starts[1:] - starts[:-1]), len(_MEANS)))
-    error = 0.0
+    values, starts, axes, overlaps, variances, _ = design
+    response, columns, sizes, kinds = effects
+    n, burn_in, error = len(response), count // 3, 0.0
+    chances = np.zeros(len(values))
+    slopes, sums = np.zeros(len(values), _F), np.zeros(len(values), _F)
+    logs = np.zeros((len(_MEANS), len(values)), _F)
     for sweep in range(count):
-        plain = _unexplained(values, effects)
-        left = plain - np.dot(np.dot(design.axes, plain), design.axes)
-        error = _draw_error(effects, abs(np.dot(left, plain)), error, rng)
-        prior = _draw_prior(effects.kinds, rng)
-        for j in range(len(effects.kinds)):
-            _add_effect(left, design, effects, j, 1)
-            places, top = starts[j + 1] - starts[j], 0.0
-            for k in range(places):
-                at, slope = starts[j] + k, np.float32(0)
-                for i in range(n):
-                    slope += values[at, i] * left[i]
+        left = unexplained(values, effects)
+        shared, squares = np.dot(np.dot(axes, left), axes), 0.0
+        for i in range(n):
+            squares += left[i] * (left[i] - shared[i])
+            left[i] -= shared[i]
+        error = _draw_error(effects, abs(squares), error, rng)
+        prior, weighed = _draw_prior(kinds, rng), 0
+        for j in range(len(starts) - 1):
+            first, last = starts[j], starts[j + 1]
+            if kinds[j] != NONE:
+                _add_effect(left, values[columns[j]], overlaps[columns[j]], axes, sizes[j])
+            if last > weighed:
+                # Most features stay without an effect, so one residual serves a run of them.
+                stop = j + 1
+                while stop < len(starts) - 1 and starts[stop] - first < _RUN:
+                    if kinds[j] != NONE or kinds[stop] != NONE:
+                        break
+                    stop += 1
+                weighed = starts[stop]
+                _weigh(design, left, _F(1 / (n * error)), prior, first, weighed, slopes, logs, sums)
+            total, top = 0.0, 0.0
+            for at in range(first, last):
+                total += sums[at]
+            if total > _LARGEST_ROUGH_ODDS:
                 for c in range(len(_MEANS)):
-                    pull = slope / (n * error) + _MEANS[c] / _VARIANCES[c]
-                    means[k, c] = pull * design.variances[at, c]
-                    odds[k, c] = prior[c] + design.heights[at, c] + pull * means[k, c] / 2
-                    top = max(top, odds[k, c])
-            total = places * np.exp(-top)
-            for k in range(places):
-                for c in range(len(_MEANS)):
-                    # Most terms are negligible, and their exponentials would be most of the work.
-                    odds[k, c] = np.exp(odds[k, c] - top) if odds[k, c] > top - 16 else 0.0
-                    total += odds[k, c]
-            u = rng.random() * total
-            effects.kinds[j] = NONE
-            for k in range(places):
-                at = starts[j] + k
-                for c in range(len(_MEANS)):
-                    chances[at] += (sweep >= burn_in) * odds[k, c] / total
-                    if 0 <= u < odds[k, c]:
-                        size = rng.normal(means[k, c], np.sqrt(design.variances[at, c]))
-                        effects.kinds[j], effects.columns[j], effects.sizes[j] = c, at, error * size
-                    u -= odds[k, c]
-            _add_effect(left, design, effects, j, -1)
-    return chances / (count - burn_in)
+                    for at in range(first, last):
+                        top = max(top, logs[c, at])
+                total = 0.0
+                for at in range(first, last):
+                    sums[at] = 0
+                    for c in range(len(_MEANS)):
+                        sums[at] += np.exp(max(logs[c, at] - top, -60.0))
+                    total += sums[at]
+            without = (last - first) * (np.exp(-top) if top else 1.0)
+            total += without
+            if sweep >= burn_in:
+                for at in range(first, last):
+                    chances[at] += sums[at] / total
+            u, kinds[j] = rng.random() * total - without, NONE
+            if u > 0:
+                at = first
+                while at < last - 1 and u >= sums[at]:
+                    u, at = u - sums[at], at + 1
+                c = _draw_kind(logs[:, at], u / sums[at])
+                mean = (slopes[at] + _MEANS[c] / _VARIANCES[c]) * variances[c, at]
+                size = error * (mean + np.sqrt(variances[c, at]) * rng.standard_normal())
+                kinds[j], columns[j], sizes[j], weighed = c, at, size, 0
+                _add_effect(left, values[at], overlaps[at], axes, -sizes[j])
+    for at in range(len(chances)):
+        chances[at] /= count - burn_in
+    return chances
+
+
+@njit(**INNER)
+def _weigh(
+    design: _Design,
+    left: np.ndarray,
+    scale: np.float32,
+    prior: np.ndarray,
+    first: int,
+    last: int,
+    slopes: np.ndarray,
+    logs: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Set these columns' slopes, each kind's log odds against no effect, and the summed odds."""
+    # Unsigned positions cannot wrap round, which lets the loops vectorise.
+    run = range(np.uint64(first), np.uint64(last))
+    for at in run:
+        slope = _F(0)
+        for i in range(len(left)):
+            slope += design.values[at, i] * left[i]
+        slopes[at], sums[at] = slope * scale, 0
+    for c in range(len(_MEANS)):
+        shift, base = _F(_MEANS[c] / _VARIANCES[c]), _F(prior[c])
+        for at in run:
+            pull = slopes[at] + shift
+            log = base + design.heights[c, at] + pull * pull * design.variances[c, at] * _F(0.5)
+            odds = decay(min(abs(log), _F(30)))
+            logs[c, at] = log
+            sums[at] += _F(1) / odds if log > 0 else odds
+
+
+@njit(**INNER)
+def _draw_kind(logs: np.ndarray, uniform: float) -> int:
+    top, total = logs[0], 0.0
+    for log in logs:
+        top = max(top, log)
+    for log in logs:
+        total += np.exp(log - top)
+    kind, left = 0, min(uniform, 1 - 1e-6) * total - np.exp(logs[0] - top)
+    while left >= 0 and kind < len(logs) - 1:
+        kind += 1
+        left -= np.exp(logs[kind] - top)
+    return kind
 
 
 @njit(**COMPILED)
-def _unexplained(values: np.ndarray, effects: Effects) -> np.ndarray:
+def unexplained(values: np.ndarray, effects: Effects) -> np.ndarray:
     left = effects.response.copy()
     for j in range(len(effects.kinds)):
         if effects.kinds[j] != NONE:
@@ -125,16 +194,16 @@ def _unexplained(values: np.ndarray, effects: Effects) -> np.ndarray:
     return left
 
 
-@njit(**COMPILED)
-def _add_effect(left: np.ndarray, design: _Design, effects: Effects, j: int, sign: int) -> None:
-    if effects.kinds[j] != NONE:
-        at, size = effects.columns[j], np.float32(sign * effects.sizes[j])
-        shared = np.dot(design.overlaps[at], design.axes)
-        for i in range(len(left)):
-            left[i] += size * (design.values[at, i] - shared[i])
+@njit(**INNER)
+def _add_effect(
+    left: np.ndarray, column: np.ndarray, overlaps: np.ndarray, axes: np.ndarray, size: np.float32
+) -> None:
+    shared = np.dot(overlaps, axes)
+    for i in range(len(left)):
+        left[i] += size * (column[i] - shared[i])
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _draw_error(effects: Effects, squares: float, error: float, rng: Any) -> float:
     """Propose the standard error of an effect by the residuals, and accept it by the prior."""
     n = len(effects.response)
@@ -151,7 +220,7 @@ def _draw_error(effects: Effects, squares: float, error: float, rng: Any) -> flo
     return proposal if np.log(rng.random()) <= log_ratio else error
 
 
-@njit(**COMPILED)
+@njit(**INNER)
 def _draw_prior(kinds: np.ndarray, rng: Any) -> np.ndarray:
     """Return the log odds of each kind against no effect. Any share of effects is as likely."""
     counts, n_without = np.full(len(_MEANS), 1 / len(_MEANS)), 1.0

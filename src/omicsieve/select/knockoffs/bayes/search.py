@@ -23,7 +23,7 @@ _STEPS_PER_ROUND = 80
 _MOST_TERMS = 25
 """Steps grow dear with the terms. The linear model serves outcomes with more."""
 _PAIR_CANDIDATES = 60
-_CHUNK = 512
+_CHUNK = 192
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,31 +95,32 @@ def promising_pairs(values: np.ndarray, response: Response, model: Model) -> np.
     """
     residuals = fit_model(values, response, model).residuals
     partners, slopes = np.zeros(len(values), dtype=np.int64), np.zeros(len(values))
+    later = np.tri(_CHUNK, k=-1, dtype=np.float32).T.copy()
     for start in range(0, len(values), _CHUNK):
         chunk = slice(start, start + _CHUNK)
         products = (values[chunk] * residuals) @ values[start:].T
-        products[:, :_CHUNK] = np.triu(products[:, :_CHUNK], k=1)
-        best = np.abs(products).argmax(axis=1)
-        partners[chunk], slopes[chunk] = start + best, products[np.arange(len(best)), best]
-    chosen = np.argsort(-np.abs(slopes), kind="stable")[:_PAIR_CANDIDATES]
-    return np.column_stack([chosen, partners[chosen], np.where(slopes[chosen] < 0, -1, 1)])
+        size = len(products)
+        products[:, :size] *= later[:size, :size]
+        best = np.abs(products, out=products).argmax(axis=1)
+        partners[chunk], slopes[chunk] = start + best, products[np.arange(size), best]
+    chosen = np.argsort(-slopes, kind="stable")[:_PAIR_CANDIDATES]
+    is_negative = (values[chosen] * values[partners[chosen]]) @ residuals < 0
+    return np.column_stack([chosen, partners[chosen], np.where(is_negative, -1, 1)])
 
 
 def with_pairs(columns: Columns, response: Response, model: Model, pairs: np.ndarray) -> Model:
     """Add each of these terms in turn, if it raises the posterior."""
-
-    def height(model: Model) -> float:
-        evidence = fit_model(columns.values, response, model).evidence
-        return evidence + _log_prior(model, columns.share)
-
-    best = height(model)
-    for pair in pairs[columns.feature[pairs[:, 0]] != columns.feature[pairs[:, 1]]]:
-        if len(model.terms) >= _most_terms(response) or _count_pairs(model) >= MOST_PAIRS:
+    evidence, n_pairs = fit_model(columns.values, response, model).evidence, _count_pairs(model)
+    pairs = pairs[columns.feature[pairs[:, 0]] != columns.feature[pairs[:, 1]]]
+    for pair, log_share in zip(pairs, np.log(columns.share[pairs[:, :2]]).sum(axis=1), strict=True):
+        if len(model.terms) >= _most_terms(response) or n_pairs >= MOST_PAIRS:
             break
-        terms, coefficients = np.vstack([model.terms, pair]), np.append(model.coefficients, 0.0)
-        trial = model._replace(terms=terms, coefficients=coefficients)
-        if (trial_height := height(trial)) > best:
-            model, best = trial, trial_height
+        terms = np.concatenate([model.terms, pair[None]])
+        trial = Model(terms, np.concatenate([model.coefficients, [0.0]]), model.size, model.spread)
+        trial_evidence = fit_model(columns.values, response, trial).evidence
+        log_odds = log_share + _log_count_prior(n_pairs + 1) - _log_count_prior(n_pairs)
+        if trial_evidence + log_odds > evidence:
+            model, evidence, n_pairs = trial, trial_evidence, n_pairs + 1
     return model
 
 
@@ -152,9 +153,13 @@ def _count_pairs(model: Model) -> int:
     return int(np.count_nonzero(model.terms[:, 1] != NONE))
 
 
+def _log_count_prior(count: int) -> float:
+    return lgamma(count + 1) - 2 * log(count + 1)
+
+
 def _log_prior(model: Model, share: np.ndarray) -> float:
     n_pairs = _count_pairs(model)
     counts = len(model.terms) - n_pairs, n_pairs
-    of_counts = sum(lgamma(count + 1) - 2 * log(count + 1) for count in counts)
+    of_counts = sum(map(_log_count_prior, counts))
     # A term has two signs, and a pair also has two orders.
     return of_counts + np.log(share[members(model)]).sum() - counts[0] * log(2)

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import softmax
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.select.knockoffs.background import Background
-from omicsieve.select.knockoffs.bayes.chain import NONE, Columns, Model
+from omicsieve.select.knockoffs.bayes.chain import NONE, Columns, Model, fit_model
 from omicsieve.select.knockoffs.bayes.decision import blend
-from omicsieve.select.knockoffs.bayes.linear import Effects, no_effects, run_sweeps
+from omicsieve.select.knockoffs.bayes.linear import Effects, no_effects, run_sweeps, unexplained
+from omicsieve.select.knockoffs.bayes.race import Race
 from omicsieve.select.knockoffs.bayes.response import Response, linear_responses, responses
 from omicsieve.select.knockoffs.bayes.search import (
     Leg,
@@ -21,10 +21,11 @@ from omicsieve.select.knockoffs.bayes.search import (
     run_leg,
     with_pairs,
 )
+from omicsieve.select.knockoffs.reserve import Reserve
 
 _FINALISTS = 25
 _FINALISTS_PER_TERM = 2.5
-_FEW_FEATURES = 400
+_FEW_TO_MANY_FEATURES = 300, 500
 _MOST_MASKED_MEMBERS = 1000
 _CONTENDER_SCORE = 0.03
 # Chains end in different modes. Their posterior heights, damped by this power, weigh them.
@@ -46,6 +47,12 @@ class Plan:
     """After each stage but the last: 0 keeps all features masked, and 1 only the finalists."""
     pair_scan_limit: float
     """The most multiplications that a scan of all pairs may take."""
+    breadth: float = 2e4
+    """The features that the first stage takes, times the root of the number of rows."""
+
+    def room(self, n_rows: int) -> int:
+        """More rows make a column dearer, and a feature that matters easier to pick out."""
+        return max(round(self.breadth / np.sqrt(n_rows)), _FINALISTS)
 
 
 PLANS = {
@@ -58,12 +65,13 @@ PLANS = {
         (10, 15, 20, 30, 50, 80, 600),
         (0, 0.2, 0.4, 0.6, 0.8, 1),
         pair_scan_limit=3e10,
+        breadth=1e5,
     ),
 }
 
 
 def bayes_scores(
-    columns: np.ndarray,
+    reserve: Reserve,
     real: np.ndarray,
     outcome: Outcome,
     covariates: np.ndarray,
@@ -71,31 +79,30 @@ def bayes_scores(
     rng: np.random.Generator,
     groups: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Score a lineup's columns. Return places by groups, and which groups may be selected.
+    """Score hidden features. Return places by groups, and which groups may be selected.
 
     `groups` numbers each feature's group from 0; by default each feature is its own. A group's
     features must have the same `real` place. That place is read only once the group is retired,
-    and a retired group is never selected (Ren and Candès, 2023).
+    and a retired group is never selected (Ren and Candès, 2023). Features for which the first
+    stage has no room can join a later one, if they fit what the models then leave unexplained.
     """
-    places, n, p = columns.shape
-    groups = np.arange(p) if groups is None else groups
-    n_groups = groups.max() + 1
-    values = np.ascontiguousarray(columns.transpose(2, 0, 1)).reshape(-1, n)
-    feature, place = np.divmod(np.arange(p * places), places)
+    p, places, n = reserve.shape
+    race = Race(reserve, real, np.arange(p) if groups is None else groups)
+    n_groups, room = len(race.masked), min(plan.room(n), p)
     parts = responses(outcome, covariates)
     n_chains = min(plan.chains, max(_FEWEST_CHAINS, n_groups // _GROUPS_PER_CHAIN))
     chains = [[empty_model(part) for _ in range(n_chains)] for part in parts]
-    masked = np.ones(n_groups, dtype=bool)
     linear = [no_effects(response, p) for response in linear_responses(outcome).T]
-    background = Background.of(columns.mean(axis=0), covariates)
     scores, standing = np.zeros((2, places, n_groups)), np.zeros(n_groups)
     # Bayes's rule gives a masked column a share of 1 / places. A root of that helps the features
     # that can still be selected, but lets copies fill a model of few features.
-    power = 0.75 if p < _FEW_FEATURES else 0.5
+    power = float(np.interp(p, _FEW_TO_MANY_FEATURES, (0.75, 0.5)))
+    race.recruit(room, _unexplained(race.columns(power), parts, chains, linear))
+    n_starters = np.count_nonzero(race.masked)
     for stage, rounds in enumerate(plan.rounds):
-        share = np.where(masked[groups[feature]], 1 / places, 1) ** power
-        live = Columns(values, feature, (share / p).astype(np.float32))
-        scan_pairs = stage > 0 and len(parts) * len(values) ** 2 * n / 2 <= plan.pair_scan_limit
+        live = race.columns(power)
+        scan_cost = len(parts) * len(live.values) ** 2 * n / 2
+        scan_pairs = stage > 0 and scan_cost <= plan.pair_scan_limit
         stages = [
             _run_stage(live, part, models, rounds, scan_pairs, rng)
             for part, models in zip(parts, chains, strict=True)
@@ -106,32 +113,48 @@ def bayes_scores(
             parts, stages = parts[rivals], stages[rivals]
         inclusions = (
             np.sum([each.inclusion for each in stages], axis=0),
-            run_sweeps(live, background, linear, plan.sweeps[stage], rng),
+            run_sweeps(live, reserve.background, linear, plan.sweeps[stage], rng),
         )
+        del live
         for own, inclusion in zip(scores, inclusions, strict=True):
-            totals = np.bincount(place * n_groups + groups[feature], inclusion, places * n_groups)
-            own[:, masked] = totals.reshape(places, n_groups)[:, masked]
+            race.record(own, inclusion)
         if stage == len(plan.narrowing):
             break
-        standing = standing / 2 + scores.max(axis=0).sum(axis=0)
-        n_contenders = np.sum(scores[0].sum(axis=0)[masked] >= _CONTENDER_SCORE)
+        masked, narrowing = np.flatnonzero(race.masked), plan.narrowing[stage]
+        standing[masked] = standing[masked] / 2 + scores[:, :, masked].max(axis=0).sum(axis=0)
+        n_contenders = np.sum(scores[0][:, masked].sum(axis=0) >= _CONTENDER_SCORE)
         n_terms = max(inclusion.sum() for inclusion in inclusions)
         finalists = max(_FINALISTS, _FINALISTS_PER_TERM * n_terms, n_contenders)
-        n_masked = round(n_groups * (finalists / n_groups) ** plan.narrowing[stage])
-        masked[np.argsort(-standing * masked, kind="stable")[n_masked:]] = False
-        target = feature * places + np.where(masked[groups[feature]], place, real[feature])
-        kept = target == feature * places + place
+        n_masked = round(max(n_starters * (finalists / n_starters) ** narrowing, finalists))
+        promise, n_members = np.sum(inclusions, axis=0), p
         if n_groups < p:
             # A few large groups would otherwise keep most columns in the race to the end.
-            room = round(p * (_MOST_MASKED_MEMBERS / p) ** plan.narrowing[stage])
-            promise = np.bincount(feature, np.sum(inclusions, axis=0), p)
-            promise[_in_use(feature, stages, linear)] = np.inf
-            kept &= ~_beyond(max(room, n_masked), promise, masked[groups])[feature]
-        positions = np.searchsorted(target[kept], target).clip(max=kept.sum() - 1)
-        values, feature, place = values[kept], feature[kept], place[kept]
+            promise[_in_use(stages, linear)] = np.inf
+            n_members = max(round(room * (_MOST_MASKED_MEMBERS / room) ** narrowing), n_masked)
+        retiring = masked[np.argsort(-standing[masked], kind="stable")[n_masked:]]
+        positions = race.retire(retiring, promise, n_members)
         linear = [each._replace(columns=positions[each.columns]) for each in linear]
         chains = [[renumbered(model, positions) for model in each.models] for each in stages]
-    return blend(scores[0], scores[1], max(each.height for each in stages), masked), masked
+        if race.n_waiting and narrowing < 1:
+            # Twice as many stay as join, unless the effects are so many that most must be waiting.
+            count = round(max(room * (finalists / room) ** narrowing / 2, finalists))
+            race.recruit(count, _unexplained(race.columns(power), parts, chains, linear))
+    seen, blended = np.flatnonzero(race.masked | (standing > 0)), np.zeros((places, n_groups))
+    height = max(each.height for each in stages)
+    blended[:, seen] = blend(scores[0][:, seen], scores[1][:, seen], height, race.masked[seen])
+    return blended, race.masked
+
+
+def _unexplained(
+    columns: Columns, parts: list[Response], chains: list[list[Model]], linear: list[Effects]
+) -> np.ndarray:
+    """Return the residuals of each response's best sparse model, and of each linear one."""
+    sparse = [
+        fit_model(columns.values, part, best._replace(coefficients=best.coefficients.copy()))
+        for part, (best, *_) in zip(parts, chains, strict=True)
+    ]
+    of_linear = [unexplained(columns.values, effects) for effects in linear]
+    return np.column_stack([*(fit.residuals for fit in sparse), *of_linear])
 
 
 def _rivals_left(level: float, spread: float, is_decisive: bool) -> slice:
@@ -151,16 +174,10 @@ class _Stage(NamedTuple):
     height: float
 
 
-def _in_use(feature: np.ndarray, stages: list[_Stage], linear: list[Effects]) -> np.ndarray:
-    """Return the features that some chain holds."""
-    sparse = (feature[members(model)] for stage in stages for model in stage.models)
-    return np.concatenate([*sparse, *(np.flatnonzero(one.kinds != NONE) for one in linear)])
-
-
-def _beyond(room: int, promise: np.ndarray, is_masked: np.ndarray) -> np.ndarray:
-    """Mark the masked features that are not among the most promising. All their places go."""
-    order = np.flatnonzero(is_masked)[np.argsort(-promise[is_masked], kind="stable")]
-    return np.isin(np.arange(len(promise)), order[room:]) & np.isfinite(promise)
+def _in_use(stages: list[_Stage], linear: list[Effects]) -> np.ndarray:
+    """Return the columns that some chain holds."""
+    sparse = (members(model) for stage in stages for model in stage.models)
+    return np.concatenate([*sparse, *(one.columns[one.kinds != NONE] for one in linear)])
 
 
 def _run_stage(
