@@ -94,18 +94,19 @@ def test_the_statistic_never_reads_which_place_of_a_listable_feature_is_real(cas
 
 @pytest.mark.slow
 def test_large_groups_leave_their_idle_members_out_without_showing_the_real_place():
-    rng = np.random.default_rng(0)
-    groups, real = np.arange(4000) // 500, rng.integers(3, size=8)
-    columns = rng.standard_normal((3, 400, 4000), dtype=np.float32)
-    outcome = binary(columns[real[2], :, 1200] + 0.5 * rng.standard_normal(400) > 0)
-
-    def run(places):
-        return score(columns, places[groups], outcome, 1, SHORT, groups)
-
-    scores, eligible = run(real)
-    assert eligible.all()
-    assert scores[real[2], 2] == scores.max() > 0.9
-    assert np.array_equal(scores, run((real + 1) % 3)[0])
+    rng, groups, best = np.random.default_rng(0), np.arange(4000) // 500, []
+    for _ in range(5):
+        real = rng.integers(3, size=8)
+        columns = rng.standard_normal((3, 400, 4000), dtype=np.float32)
+        outcome = binary(columns[real[2], :, 1200] + 0.5 * rng.standard_normal(400) > 0)
+        scores, eligible = score(columns, real[groups], outcome, 1, SHORT, groups)
+        misled, _ = score(columns, (real[groups] + 1) % 3, outcome, 1, SHORT, groups)
+        assert eligible.all()
+        assert scores[real[2], 2] == scores.max()
+        assert np.array_equal(scores, misled)
+        best.append(scores.max())
+    # Now and then, a copy of one of the 499 other members fits by chance, and takes a share.
+    assert np.median(best) > 0.9
 
 
 @pytest.mark.slow

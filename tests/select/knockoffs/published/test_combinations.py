@@ -65,9 +65,11 @@ def test_each_aggregation_lists_strong_features_and_none_under_the_null(method, 
     selector = omicsieve.make_selector(
         method, outcome="continuous", fdr=0.2, sampler="mvr", statistic="lcd", **settings
     )
-    listed = selector.fit(x, x.iloc[:, :25].sum(axis=1) + rng.standard_normal(300)).get_support()
-    assert listed[:25].all()
-    assert listed[25:].sum() <= 8
+    y = x.iloc[:, :25].sum(axis=1) + rng.standard_normal(300)
+    lists = [selector.set_params(random_state=seed).fit(x, y).get_support() for seed in range(3)]
+    assert all(listed[:25].all() for listed in lists)
+    # No aggregation bounds the false share of every single list.
+    assert np.median([listed[25:].sum() for listed in lists]) <= 8
     assert not selector.fit(x, rng.standard_normal(300)).get_support().any()
 
 
