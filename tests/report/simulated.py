@@ -124,6 +124,42 @@ def validated(folder):
     )
 
 
+def _layers():
+    """They share names. The proteins follow a level of their own, but their g7 copies rna's g0."""
+    (rna, level, rng), (protein, other, _) = (_draw("g{}", seed, 160) for seed in (0, 1))
+    protein = protein.set_axis(rna.index)
+    protein["g7"] = rna["g0"] + 0.4 * protein["g7"]
+    protein.iloc[::2, 20:] += 5
+    noise = _draw("g{}", 2, 160)[0].set_axis(rna.index).iloc[:, 7:]
+    tables = {"rna": rna, "protein": 2 ** (20 + protein.iloc[25:]), "noise": noise[:-10]}
+    return tables, level, other, rng
+
+
+def layers(folder):
+    """Survival, with a covariate, a batch in one layer, and samples that lack a layer."""
+    X, level, other, rng = _layers()
+    age = rng.normal(size=len(level))
+    times = rng.exponential(20 * np.exp(-level - 1.5 * other - 0.5 * age)).round(1) + 1
+    sheet = {"os": times, "died": 1 * (rng.random(len(age)) < 0.85), "age": 60 + 8 * age}
+    symbols = {"id": X["rna"].columns, "symbol": [f"GENE{i}" for i in range(N_FEATURES)]}
+    pd.DataFrame(symbols).to_csv(folder / "symbols.csv", index=False)
+    return omicsieve.analyse(
+        X,
+        samples=pd.DataFrame(sheet, X["rna"].index),
+        outcome={"type": "survival", "time": "os", "event": "died"},
+        covariates=["age"],
+        layers={"rna": {"genes": {"hgnc": False, "annotation": folder / "symbols.csv"}}},
+        **_QUICK | {"repetitions": 5},
+    )
+
+
+def two_units(folder):
+    X, level, *_ = _layers()
+    status = pd.Series(_status(level)["status"], X["rna"].index)
+    return omicsieve.analyse({name: X[name] for name in ("rna", "protein")}, status, **_QUICK)
+
+
+WITH_LAYERS = {study.__name__: study for study in (layers, two_units)}
 STUDIES = {study.__name__: study for study in (genes, probes, taxa, proteins, no_signal)}
 WITH_GAPS = {"pairs": pairs}
 WITH_COHORTS = {study.__name__: study for study in (cohorts, survival_cohorts, validated)}

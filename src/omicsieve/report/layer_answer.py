@@ -8,7 +8,7 @@ from omicsieve.predict.names import LAYER_ALONE, WITH_LAYER
 from omicsieve.report.page import Answer
 from omicsieve.report.performance import Performance, with_interval
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import capitalised, joined
+from omicsieve.report.wording import capitalised, in_cohort, joined
 
 GAIN = "gain"
 _QUESTION, _SECTION = "What each layer adds", "layers"
@@ -29,55 +29,53 @@ def the_rest(found: Performance, cohort: str = "held_out") -> str:
 
 
 def layer_answer(results: StudyResults) -> list[Answer]:
+    """Judge by the held-out samples, and let a validation cohort object."""
     if not results.layers:
         return []
     found = Performance(results)
-    table = layer_measures(found)
-    judged = table[table["ci_low"].notna()]
-    if not len(gains := judged[judged["method"] == GAIN]):
-        detail = "That takes several splits of the samples, or a validation cohort."
+    table = layer_measures(found).dropna(subset="ci_low")
+    gains = table[table["method"] == GAIN].sort_values("value", ascending=False, kind="stable")
+    if gains.empty:
+        detail = "That takes several splits of enough samples, or a validation cohort."
         return [Answer(_QUESTION, "It is not known what each layer adds", [detail], _SECTION)]
     first, *later = (cohort for cohort in found.sources if cohort in set(gains["cohort"]))
-    verdict = _verdict(found, judged[judged["cohort"] == first])
+    places = {cohort: f"v{title[1:]}" for cohort, title in found.sources.items()}
+    each = {key: joined(map(_adds, own.itertuples())) for key, own in gains.groupby("cohort")}
+    own = table[table["cohort"] == first]
+    scores = (
+        f"{row.layer} {row.value:.2f}" for row in own.itertuples() if row.method == LAYER_ALONE
+    )
+    verdict = f"To the {found.metric} of {the_rest(found, first)}, {each[first]}"
+    details = [f"{capitalised(found.metric)} alone: {joined(scores)}."]
+    if shared := _shared_signal(own):
+        verdict, details = shared, [*details, f"{verdict}."]
     if first != "held_out":
-        verdict = f"In {_place(found, first)}: {verdict}"
+        verdict = in_cohort(places[first], verdict)
     adding = gains[gains["ci_low"] > 0]
-    known = set(adding.loc[adding["cohort"] == first, "layer"])
-    for cohort in later:
-        rows = adding[(adding["cohort"] == cohort) & ~adding["layer"].isin(known)]
-        if len(rows):
-            verdict += f". But in {_place(found, cohort)}, {joined(map(_adds, rows.itertuples()))}"
-    alone = table[(table["cohort"] == first) & (table["method"] == LAYER_ALONE)]
-    scores = joined(f"{row.layer} {row.value:.2f}" for row in alone.itertuples())
-    details = [f"{capitalised(found.metric)} alone: {scores}."]
-    for cohort in later:
-        rows = gains[gains["cohort"] == cohort]
-        if (rows["layer"].isin(known) | (rows["ci_low"] <= 0)).all():
-            details.append(f"In {_place(found, cohort)}, {joined(map(_adds, rows.itertuples()))}.")
+    is_new = ~adding["layer"].isin(adding.loc[adding["cohort"] == first, "layer"])
+    if names := list(adding.loc[is_new, "layer"].unique()):
+        verdict += f". But in validation, {joined(names)} {'does' if len(names) == 1 else 'do'} add"
+    details += [f"In {places[cohort]}, {each[cohort]}." for cohort in later]
     return [Answer(_QUESTION, verdict, details, _SECTION)]
 
 
-def _place(found: Performance, cohort: str) -> str:
-    return f"v{found.sources[cohort][1:]}"
-
-
-def _verdict(found: Performance, table: pd.DataFrame) -> str:
-    """Take the rows of one cohort. A layer that adds nothing may still do well by itself."""
+def _shared_signal(table: pd.DataFrame) -> str:
+    """Take the rows of one cohort. Layers that add nothing may each do well by themselves."""
     gains, alone, whole = (
-        table[table["method"] == method] for method in (GAIN, LAYER_ALONE, WITH_LAYER)
+        table[table["method"] == method].set_index("layer")
+        for method in (GAIN, LAYER_ALONE, WITH_LAYER)
     )
-    rest = the_rest(found, table["cohort"].iloc[0])
-    each = joined(map(_adds, gains.sort_values("ci_low", ascending=False).itertuples()))
-    good = alone[alone["ci_low"] > 0.5]
-    if (gains["ci_low"] > 0).any() or len(good) < 2:
-        return f"To the {found.metric} of {rest}, {each}"
+    spare = gains.index[gains["ci_low"] <= 0].intersection(alone.index[alone["ci_low"] > 0.5])
+    # Gains that are large but uncertain are no sign of a shared signal.
+    if len(spare) < 2 or gains.loc[spare, "value"].min() >= _AS_GOOD:
+        return ""
     # Of three layers, any one may be spared where two may not.
-    is_one_enough = len(gains) == 2 or good["value"].max() >= whole["value"].max() - _AS_GOOD
-    return (
-        f"The {joined(good['layer'])} layers each predict alone, and seem to carry the same "
-        f"signal, so one {'would do' if is_one_enough else 'could be left out'}: to the "
-        f"{found.metric} of {rest}, {each}"
-    )
+    shortfall = (whole["value"] - alone["value"])[spare].min()
+    advice = "would do" if len(gains) == 2 or shortfall < _AS_GOOD else "could be left out"
+    text = f"The {joined(spare)} layers seem to carry the same signal, so one {advice}"
+    if adding := list(gains.index[gains["ci_low"] > 0]):
+        text += f", while {joined(adding)} add{'s' * (len(adding) == 1)} to the rest"
+    return text
 
 
 def _adds(gain: Any) -> str:
@@ -85,4 +83,4 @@ def _adds(gain: Any) -> str:
         return f"{gain.layer} adds {with_interval(gain, '.2f' if gain.ci_low >= 0.005 else '.3f')}"
     if gain.ci_high <= 0:
         return f"{gain.layer} adds nothing"
-    return f"{gain.layer} could add at most {max(gain.ci_high, 0.01):.2f}"
+    return f"{gain.layer} could add at most {min(max(gain.ci_high, 0.01), 1):.2f}"

@@ -25,7 +25,7 @@ _LIBRARIES = {
 def _software(results: StudyResults) -> list[str]:
     provenance = results.provenance
     # A matrix that came from memory has no file, and only the Python interface takes one.
-    config = provenance["config"]
+    config = results.config_of(next(iter(results.layers), ""))
     is_workflow = config.get("matrix") != [] or bool(config.get("cohorts"))
     versions = (
         f"{_LIBRARIES.get(name, name)} {own}"

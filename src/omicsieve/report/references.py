@@ -12,6 +12,7 @@ REFERENCES = {
     "Statistical Society B 57, 289–300. doi:10.1111/j.2517-6161.1995.tb02031.x",
     "Blain et al., 2023": "Blain A, Thirion B, Grisel O, Neuvial P (2023). False discovery "
     "proportion control for aggregated knockoffs. NeurIPS.",
+    "Breiman, 1996": "Breiman L (1996). Stacked regressions. Machine Learning 24, 49–64.",
     "Candès et al., 2018": "Candès E, Fan Y, Janson L, Lv J (2018). Panning for gold: model-X "
     "knockoffs for high dimensional controlled variable selection. Journal of the Royal "
     "Statistical Society B 80, 551–577. doi:10.1111/rssb.12265",

@@ -87,7 +87,7 @@ def summary_lines(results: StudyResults, *, with_leaders: bool = True) -> list[s
         trust_sentence(shortlist, summary.fdr),
         validation_sentence(results),
         performance_sentence(results),
-        *(sentence(one.verdict) for one in layer_answer(results)),
+        *(" ".join([sentence(one.verdict), *one.details]) for one in layer_answer(results)),
         " ".join(sentence(one.verdict) for one in sample_findings.in_brief(results)),
     ]
     if warnings := summary.cohort.warnings:

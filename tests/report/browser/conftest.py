@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from omicsieve.predict import repetitions
-from tests.report.simulated import STUDIES, WITH_COHORTS, WITH_GAPS
+from tests.report.simulated import STUDIES, WITH_COHORTS, WITH_GAPS, WITH_LAYERS
 
 
 @pytest.fixture(scope="session")
@@ -17,11 +17,13 @@ def simulated(tmp_path_factory):
     def folder_of(name):
         folder, evaluate = tmp_path_factory.mktemp(name), repetitions.score_holdout
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("omicsieve.study.prediction.validation._RESAMPLES", 30)
+            patch.setattr("omicsieve.study.prediction.validation.RESAMPLES", 30)
             patch.setattr(
                 repetitions, "score_holdout", lambda holdout, _: evaluate(holdout, ["linear"])
             )
-            (STUDIES | WITH_COHORTS | WITH_GAPS)[name](folder).write(folder / "results")
+            (STUDIES | WITH_COHORTS | WITH_GAPS | WITH_LAYERS)[name](folder).write(
+                folder / "results"
+            )
         return folder / "results"
 
     return folder_of

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from omicsieve.report.manuscript import layers
 from omicsieve.report.manuscript.cohorts import in_each, pooling
 from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.results import StudyResults
@@ -17,9 +18,21 @@ _OVER_COHORTS = (
 
 
 def single_features(results: StudyResults) -> list[str]:
-    table = results.table("marginal")
-    if table.empty:
+    if results.table("marginal").empty:
         return []
+    return [
+        *["Each layer was tested on the samples that had it."] * bool(results.layers),
+        *layers.in_layers(results, _tests),
+        "Tests were two-sided, and q-values were computed by the Benjamini-Hochberg procedure "
+        f"(Benjamini and Hochberg, 1995), with {percent(results.summary.fdr)} as the accepted "
+        "false discovery rate (FDR).",
+        *[layers.SHARED_FDR] * bool(results.layers),
+        *_effects(results),
+    ]
+
+
+def _tests(results: StudyResults) -> list[str]:
+    table = results.table("marginal")
     # Results of format 1 do not name their test.
     tests = [own.split(", ") for own in table["test"].dropna()]
     sentences = [f"Each feature was tested alone{f' by {_model(tests[0][0])}' if tests else ''}."]
@@ -36,14 +49,7 @@ def single_features(results: StudyResults) -> list[str]:
             f"For the {counted(n_gappy, 'feature')} with missing values, the test used the "
             "observed values, and was combined with a test of detection that allowed for depth."
         )
-    return [
-        *sentences,
-        *(_spread(results) if tests else []),
-        "Tests were two-sided, and q-values were computed by the Benjamini-Hochberg procedure "
-        f"(Benjamini and Hochberg, 1995), with {percent(results.summary.fdr)} as the accepted "
-        "false discovery rate (FDR).",
-        *_effects(results),
-    ]
+    return [*sentences, *(_spread(results) if tests else [])]
 
 
 def _model(name: str) -> str:
@@ -120,12 +126,14 @@ def shortlist(results: StudyResults) -> list[str]:
         f"all, with the FDR of that list controlled at {percent(summary.fdr)} by Focused BH "
         "(Katsevich et al., 2023)."
     ]
+    sentences += [layers.SHORTLIST] * bool(results.layers)
+    fitted = "each layer's" if results.layers else "all"
     if table.empty:
         return [*sentences, "No feature qualified."]
     return [
         *sentences,
         "To correct for selection, effects were shrunk by empirical Bayes, with a mixture of "
-        "normal priors fitted to all features (Stephens, 2017). The posterior gave the 95% "
+        f"normal priors fitted to {fitted} features (Stephens, 2017). The posterior gave the 95% "
         "intervals, the chance to replicate (the same direction and p < 0.05 in a new cohort of "
         "equal size), and the sample size at which that chance is 80%.",
         *[_OVER_COHORTS] * bool(summary.cohort.cohorts),
@@ -155,7 +163,8 @@ def modules(results: StudyResults) -> list[str]:
         "from up to 30 principal components after varimax rotation (Kaiser, 1958). A feature "
         "joined the factor that it followed best, if their correlation exceeded 0.5. A module's "
         "score had to be associated with the outcome both alone and given the other modules, in "
-        "the same direction; the larger p-value entered the Benjamini-Hochberg procedure."
+        "the same direction; the larger p-value entered the Benjamini-Hochberg procedure.",
+        *[layers.MODULES] * bool(results.layers),
     ]
 
 
@@ -172,6 +181,9 @@ def gene_sets(results: StudyResults) -> list[str]:
         "approximation. The set took the larger p-value.": "preranked" in analyses,
         "Over-representation among the selected features was assessed by the hypergeometric test, "
         "with the tested features as background.": "overrepresentation" in analyses,
+        "Sets were tested in each layer, against that layer's features.": (
+            analyses and results.layers
+        ),
         "Each analysis had its own Benjamini-Hochberg adjustment.": analyses,
     }
     return [text for text, applies in sentences.items() if applies]

@@ -1,8 +1,10 @@
 """What only a study of several cohorts does: joining them, and testing what replicates."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
+from omicsieve.report.manuscript.layers import in_layers
 from omicsieve.report.results import StudyResults
 from omicsieve.report.wording import in_cohort, joined, percent, plain
 from omicsieve.study.summary import CohortSummary
@@ -12,11 +14,12 @@ Step = Callable[[CohortSummary, dict[str, Any]], Iterable[str]]
 
 
 def in_each(results: StudyResults, *steps: Step) -> list[str]:
-    """Describe each cohort, and say once what holds for several."""
+    """Describe each cohort or layer, and say once what holds for several."""
+    if results.layers:
+        return in_layers(results, *(partial(_on_its_own, step) for step in steps))
     names = list(results.summary.cohort.cohorts)
     if not names:
-        whole = results.summary.cohort, results.provenance["config"]
-        return [text for step in steps for text in step(*whole)]
+        return [text for step in steps for text in _on_its_own(step, results)]
     holders: dict[str, list[str]] = {}
     for step in steps:
         for name in names:
@@ -26,6 +29,10 @@ def in_each(results: StudyResults, *steps: Step) -> list[str]:
         in_cohort("every cohort" if own == names else joined(map(results.short, own)), text)
         for text, own in holders.items()
     ]
+
+
+def _on_its_own(step: Step, results: StudyResults) -> Iterable[str]:
+    return step(results.summary.cohort, results.config_of(""))
 
 
 def members(results: StudyResults) -> list[str]:

@@ -1,6 +1,7 @@
 """The panel, and how its performance was measured."""
 
 from omicsieve.predict.names import COVARIATES, GAIN, PANEL, SIZED, WHOLE_PROFILE
+from omicsieve.report.manuscript import layers
 from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.performance import Performance
 from omicsieve.report.replication import validations
@@ -56,8 +57,9 @@ def panel(results: StudyResults) -> list[str]:
     if built.size is None:
         return [f"The panel was built by this rule: {sentence(built.rule)}"]
     target = "Prentice-Wilcoxon scores of survival" if outcome == "survival" else "the outcome"
+    features = "all features" + " of each layer" * bool(results.layers)
     sentences = [
-        f"For prediction, a model on all features blended three ridge regressions and an elastic "
+        f"For prediction, a model on {features} blended three ridge regressions and an elastic "
         f"net (Zou and Hastie, 2005), fitted to {target} by least squares. Their penalties and "
         f"weights were set by inner cross-validation in five folds."
     ]
@@ -67,13 +69,19 @@ def panel(results: StudyResults) -> list[str]:
             "or a baseline for each."
         )
     if found.cohort.covariates:
-        sentences.append("The covariates entered unpenalised, and were not part of the score.")
+        where = " each layer's fit" * bool(results.layers)
+        sentences.append(
+            f"The covariates entered{where} unpenalised, and were not part of the score."
+        )
+    sentences += [layers.WEIGHTS] * bool(results.layers)
     if not found.is_whole_profile:
         sentences.append(
             f"A linear panel of {counted(len(built.features), 'feature')} was chosen, "
             "independently of the shortlist, by ridge-penalised forward selection towards that "
             "model's score (Paul et al., 2008)."
         )
+        sentences += [layers.PANEL] * bool(results.layers)
+    sentences += [layers.LACKING] * bool(results.layers)
     sentences.append(f"The score was calibrated by {_LINKS[outcome]} on its out-of-fold values.")
     if built.stated.sensitivity:
         level = percent(built.stated.sensitivity)
@@ -95,6 +103,7 @@ def performance(results: StudyResults) -> list[str]:
         *_splits(found),
         *_lists(found),
         *_measures(found),
+        *layers.gains(found),
         *_validation(found),
         *_shortlist_validation(results),
     ]

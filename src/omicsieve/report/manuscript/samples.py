@@ -33,17 +33,35 @@ _REASONS = {
 
 
 def samples(results: StudyResults) -> list[str]:
-    cohort, config = results.summary.cohort, results.provenance["config"]
+    cohort, config = results.summary.cohort, results.config_of("")
     subjects = f" from {counted(cohort.n_subjects, 'subject')}" if cohort.n_subjects else ""
     return [
         f"We analysed {counted(cohort.n_features, 'feature')} in "
         f"{counted(cohort.n_samples, sample_noun(cohort))}{subjects}{_source(config)}.",
         _exclusions(cohort),
         *members(results),
-        *in_each(results, _eligibility, _outcome),
+        *_layers(results),
+        *in_each(results, _eligibility),
+        *(_outcome(cohort, config) if results.layers else in_each(results, _outcome)),
         *_subjects(results),
         _covariates(cohort),
         *in_each(results, _missing_covariates),
+    ]
+
+
+def _layers(results: StudyResults) -> list[str]:
+    if not results.layers:
+        return []
+    cohort = results.summary.cohort
+    sizes = (
+        f"{name} ({counted(one.n_features, 'feature')} in {counted(one.n_samples, 'sample')}"
+        f"{_source(results.config_of(name))})"
+        for name, one in cohort.layers.items()
+    )
+    return [
+        f"The features came from {len(cohort.layers)} layers: {joined(sizes)}.",
+        f"{'All' if cohort.n_complete == cohort.n_samples else 'Of the samples,'} "
+        f"{cohort.n_complete:,} had every layer.",
     ]
 
 
@@ -92,7 +110,9 @@ def _outcome(cohort: CohortSummary, config: dict[str, Any]) -> list[str]:
             f"{counted(cohort.classes['event'], 'event')} and "
             f"{counted(cohort.classes.get('censored', 0), 'censored time')}."
         )
-        if cohort.processing and (median := cohort.processing.median_follow_up) is not None:
+        whole = (one for one in cohort.layers.values() if one.n_samples == cohort.n_samples)
+        found = next(whole, cohort).processing
+        if found and (median := found.median_follow_up) is not None:
             text += (
                 f" The median follow-up, by the reverse Kaplan-Meier method, was "
                 f"{three_digits(median)}{unit or ' units of time'}."

@@ -28,6 +28,8 @@ def methods(results: StudyResults) -> list[str]:
     sentences = [sentence for own in described for sentence in own if sentence]
     if sentences and results.summary.cohort.cohorts:
         sentences.append("Selection, with any knockoffs, was conditional on the cohort.")
+    if sentences and results.layers:
+        sentences.append("Selection covered all layers together.")
     return [*sentences, *_screen(results), *_untested(results)]
 
 
@@ -38,8 +40,11 @@ def _method(results: StudyResults, summary: MethodSummary) -> list[str]:
         return [f"There were too few independent samples to run “{summary.method}”."]
     method = choice.method()
     words = method.describe(percent(results.summary.fdr)) or f"the method {choice.name}"
+    cohort, samples = results.summary.cohort, "all samples"
+    if results.layers and cohort.n_complete != cohort.n_samples:
+        samples = f"the {cohort.n_complete:,} samples that had every layer"
     which = "Features" if len(choices) == 1 else f"For the list “{summary.method}”, features"
-    sentences = [f"{which} were also selected, on all samples, by {words}."]
+    sentences = [f"{which} were also selected, on {samples}, by {words}."]
     if changed := method.model_dump(mode="json", exclude_defaults=True):
         settings = joined(f"{name} = {value}" for name, value in changed.items())
         sentences.append(f"The settings were the defaults, except for {settings}.")

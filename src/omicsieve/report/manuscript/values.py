@@ -6,7 +6,7 @@ from omicsieve.core.terms import Scale
 from omicsieve.report.manuscript.cohorts import in_each
 from omicsieve.report.manuscript.samples import quoted
 from omicsieve.report.results import StudyResults
-from omicsieve.report.wording import counted, in_cohort, joined, sample_noun
+from omicsieve.report.wording import counted, in_cohort, joined, sample_noun, the_layers
 from omicsieve.study.summary import CohortSummary, Processing
 
 _DAMPED_LOG = "a generalised log2, log2((x + √(x² + k²))/2)"
@@ -33,6 +33,7 @@ def preprocessing(results: StudyResults) -> list[str]:
     n_tested, is_one = len(results.table("marginal")), not results.summary.cohort.cohorts
     standardised = "For selection and prediction" if is_one else "Within each cohort"
     return [
+        *["Each layer was preprocessed alone, on the samples that had it."] * bool(results.layers),
         *in_each(
             results,
             lambda _, config: _reading(config),
@@ -132,15 +133,16 @@ def structure(results: StudyResults) -> list[str]:
     splits = results.table("splits")
     none = ", and found none" * splits.empty
     has_cohorts = bool(results.summary.cohort.cohorts)
-    whose = "each cohort's" if has_cohorts else "the"
+    whose = "each cohort's" if has_cohorts else "each layer's" if results.layers else "the"
     sentences = [
         f"To detect undeclared batches, we searched {whose} leading principal components for "
         f"clearly separate clusters (clouds) of samples, without the outcome{none}."
     ]
     for place, split in enumerate(splits.itertuples()):
         sizes = joined(f"{size:,}" for size in split.sizes)
-        also = "also " * (place > 0 and not has_cohorts)
+        also = "also " * (place > 0 and not has_cohorts and not results.layers)
         text = f"The samples {also}fell into {len(split.sizes)} clouds (n = {sizes})."
+        text = in_cohort(the_layers([split.layer]), text) if results.layers else text
         handling = _SPLITS[split.handling]
         sentences.append(in_cohort(results.short(split.cohort), text) if has_cohorts else text)
         is_said = handling in sentences and split.handling == "within"
@@ -151,11 +153,11 @@ def structure(results: StudyResults) -> list[str]:
             "test had to pass both with and without that adjustment, with the same sign."
         )
     noun = sample_noun(results.summary.cohort)
-    n_far = int(results.table("samples")["outlier"].sum())
+    n_far = results.table("samples").query("outlier")["sample"].nunique()
     rule = (
         "lay over 1.5 times the usual distance, and four robust standard deviations, from the "
         "median of comparable samples"
-    )
+    ) + " within a layer" * bool(results.layers)
     if not n_far:
         return [*sentences, f"No {noun} {rule}."]
     them = "it" if n_far == 1 else "them"

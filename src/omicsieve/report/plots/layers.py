@@ -47,6 +47,9 @@ def alone_and_gain(found: Performance) -> Iterator[Plot]:
             [entries[found.sources[row.cohort]]] = axes.plot(row.value, height, ls="", **style)
         number_rows(axes, [with_interval(row, "z.2f") for row in rows.itertuples()])
         reference_line(axes, x=none)
-        axes.set_xlabel(axis)
+        low, high = axes.get_xlim()
+        # A close look would make a tiny gain seem large.
+        axes.set(xlabel=axis, xlim=(min(low, none - 0.05), max(high, none + 0.05)))
+        axes.locator_params("x", nbins=6)
         add_legend(axes, entries)
         yield finish(axes, name, title, f"Lines are 95% intervals, and the dashes mark {dashes}.")

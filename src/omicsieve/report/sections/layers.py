@@ -51,8 +51,8 @@ def _performance(found: Performance) -> Table:
     frame = pd.DataFrame(rows, columns=["Layer", "Tested on", "Samples", *_MODELS.values()])
     note = (
         "These are models of all features, not the panel, on the samples that have the layer. "
-        f"“Without it” has {the_rest(found)}, as far as a sample has them, and “With it” adds the "
-        "layer. Ranges are 95% intervals."
+        f"“Without it” uses {the_rest(found)}, where measured, and “With it” adds this layer. "
+        "Ranges are 95% intervals."
     )
     title = f"{capitalised(found.metric)} on unseen samples"
     return make_table("layer-gains", title, frame, note)
