@@ -111,7 +111,11 @@ def is_local():
 
 def limit_local_gpus():
     """This must wait until the executor is known, and come before the first job is scheduled."""
-    if is_local() and SETTINGS.device != "cpu" and "gpu" not in workflow.global_resources:
+    if (
+        is_local()
+        and SETTINGS.device != "cpu"
+        and "gpu" not in workflow.global_resources
+    ):
         if gpus := local_gpus():
             workflow.register_resource("gpu", len(gpus))
 

@@ -17,7 +17,8 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         try:
             dispatcher = numba.njit(**options)(function)
         except RuntimeError:
-            dispatcher = numba.njit(**options | {"cache": False})(function)
+            uncached: dict[str, Any] = options | {"cache": False}
+            dispatcher = numba.njit(**uncached)(function)
             _warn_of_no_cache()
         if hasattr(dispatcher, "stats") and (folder := dispatcher.stats.cache_path):
             _compile_in_turn(dispatcher, Path(folder, f"{function.__module__}.{function.__name__}"))

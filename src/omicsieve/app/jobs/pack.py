@@ -48,5 +48,5 @@ def run(
         write_parquet(found.held_out, panels.held_out)
 
     write_parquet(read_parts([one.lists for one in methods]), lists)
-    write_parquet(read_parts([one.scores for one in (panels, *methods)]), scores)
+    write_parquet(read_parts([panels.scores, *(one.scores for one in methods)]), scores)
     write_parquet(read_parts([panels.held_out]), held_out)

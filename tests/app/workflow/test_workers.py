@@ -1,0 +1,39 @@
+"""Local jobs share a process, and nothing else."""
+
+import os
+from pathlib import Path
+
+import psutil
+import pytest
+
+from omicsieve.app.jobs.job import Job
+from omicsieve.app.jobs.logs import fault_in
+from omicsieve.app.jobs.workers import Workers, hand_over
+
+
+def write_index(name, stage="index"):
+    files = {"page": f"{name}/report.html"}
+    return hand_over(
+        description=Job(stage=stage).model_dump_json(), files=files, log=name + ".log", title=""
+    )
+
+
+def workers():
+    return {one.pid for one in psutil.Process().children() if "jobs.worker" in str(one.cmdline())}
+
+
+@pytest.mark.slow
+def test_a_worker_does_one_job_after_another_and_a_failed_one_is_replaced(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ | {"OMICSIEVE_QUIET_JOBS": "1"})
+    assert write_index("none") is None
+    Workers().serve(ahead=1)
+    monkeypatch.chdir(tmp_path)
+    (first,) = workers()
+    assert write_index("one") and write_index("two")
+    assert workers() == {first}
+    assert write_index("bad", stage="absent") is False
+    assert write_index("three") and first not in workers()
+    assert [log.stem for log in tmp_path.glob("*.log") if fault_in(log)] == ["bad"]
+    assert len(list(Path().glob("*/report.html"))) == 3
+    for pid in workers():
+        psutil.Process(pid).kill()
