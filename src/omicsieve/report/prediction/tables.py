@@ -157,10 +157,11 @@ def formula_text(found: Performance) -> list[str]:
             "panel.json has another formula, which may use other features."
         )
     if found.panel.size_factor:
+        own = "layers[name]." * bool(found.results.layers)
         text.append(
             f"A sample's size factor is {found.panel.size_factor}. So an assay of the panel must "
             "measure those features too. panel.json lists them with their levels under "
-            "“reference”, and in Python the panel's “size_factors” gives each sample's."
+            f"“reference”, and in Python the panel's “{own}size_factors” gives each sample's."
         )
     if len(both := found.formula(WITH_COVARIATES)):
         text.append(
