@@ -20,7 +20,7 @@ COPIES = 10
 _SMALLEST_SUMMARISED = 3
 _PLANS = {
     "quick": PLANS["quick"],
-    "full": replace(PLANS["quick"], chains=2, breadth=PLANS["full"].breadth),
+    "full": replace(PLANS["quick"], chains=2, pauses_scans=False, breadth=PLANS["full"].breadth),
 }
 _LEAST_INCLUSION = 0.1
 _MONTE_CARLO_ERROR = 0.05

@@ -110,7 +110,7 @@ def promising_pairs(values: np.ndarray, response: Response, model: Model) -> np.
 
 def with_pairs(columns: Columns, response: Response, model: Model, pairs: np.ndarray) -> Model:
     """Add each of these terms in turn, if it raises the posterior."""
-    evidence, n_pairs = fit_model(columns.values, response, model).evidence, _count_pairs(model)
+    evidence, n_pairs = fit_model(columns.values, response, model).evidence, count_pairs(model)
     pairs = pairs[columns.feature[pairs[:, 0]] != columns.feature[pairs[:, 1]]]
     for pair, log_share in zip(pairs, np.log(columns.share[pairs[:, :2]]).sum(axis=1), strict=True):
         if len(model.terms) >= _most_terms(response) or n_pairs >= MOST_PAIRS:
@@ -149,7 +149,7 @@ def members(model: Model) -> np.ndarray:
     return columns[columns != NONE]
 
 
-def _count_pairs(model: Model) -> int:
+def count_pairs(model: Model) -> int:
     return int(np.count_nonzero(model.terms[:, 1] != NONE))
 
 
@@ -158,7 +158,7 @@ def _log_count_prior(count: int) -> float:
 
 
 def _log_prior(model: Model, share: np.ndarray) -> float:
-    n_pairs = _count_pairs(model)
+    n_pairs = count_pairs(model)
     counts = len(model.terms) - n_pairs, n_pairs
     of_counts = sum(map(_log_count_prior, counts))
     # A term has two signs, and a pair also has two orders.

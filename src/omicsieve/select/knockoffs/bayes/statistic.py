@@ -14,6 +14,7 @@ from omicsieve.select.knockoffs.bayes.race import Race
 from omicsieve.select.knockoffs.bayes.response import Response, linear_responses, responses
 from omicsieve.select.knockoffs.bayes.search import (
     Leg,
+    count_pairs,
     empty_model,
     members,
     promising_pairs,
@@ -47,6 +48,8 @@ class Plan:
     """After each stage but the last: 0 keeps all features masked, and 1 only the finalists."""
     pair_scan_limit: float
     """The most multiplications that a scan of all pairs may take."""
+    pauses_scans: bool = False
+    """Whether a scan that finds no pair is repeated only at the last stage."""
     breadth: float = 2e4
     """The features that the first stage takes, times the root of the number of rows."""
 
@@ -57,7 +60,12 @@ class Plan:
 
 PLANS = {
     "quick": Plan(
-        1, (3, 4, 4, 7, 14), (3, 4, 6, 12, 36), (0.25, 0.5, 0.75, 1), pair_scan_limit=1e9
+        1,
+        (3, 4, 4, 7, 14),
+        (3, 4, 6, 12, 36),
+        (0.25, 0.5, 0.75, 1),
+        pair_scan_limit=1e9,
+        pauses_scans=True,
     ),
     "full": Plan(
         6,
@@ -98,17 +106,20 @@ def bayes_scores(
     # that can still be selected, but lets copies fill a model of few features.
     power = float(np.interp(p, _FEW_TO_MANY_FEATURES, (0.75, 0.5)))
     race.recruit(room, _unexplained(race.columns(power), parts, chains, linear))
-    n_starters = np.count_nonzero(race.masked)
+    n_starters, can_scan = np.count_nonzero(race.masked), False
     for stage, rounds in enumerate(plan.rounds):
         live = race.columns(power)
         scan_cost = len(parts) * len(live.values) ** 2 * n / 2
-        scan_pairs = stage > 0 and scan_cost <= plan.pair_scan_limit
-        stages = [
-            _run_stage(live, part, models, rounds, scan_pairs, rng)
-            for part, models in zip(parts, chains, strict=True)
-        ]
+        may_pause = plan.pauses_scans and can_scan and stage < len(plan.narrowing)
+        can_scan = stage > 0 and scan_cost <= plan.pair_scan_limit
+        stages = []
+        for part, models in zip(parts, chains, strict=True):
+            if can_scan and (count_pairs(models[0]) or not may_pause):
+                pairs = promising_pairs(live.values, part, models[0])
+                models = [with_pairs(live, part, model, pairs) for model in models]
+            stages.append(_pooled([run_leg(live, part, model, rounds, rng) for model in models]))
         if outcome.type == "continuous" and len(parts) > 1:
-            is_decisive = scan_pairs or stage >= len(plan.rounds) // 2
+            is_decisive = can_scan or stage >= len(plan.rounds) // 2
             rivals = _rivals_left(stages[0].height, stages[1].height, is_decisive)
             parts, stages = parts[rivals], stages[rivals]
         inclusions = (
@@ -178,20 +189,6 @@ def _in_use(stages: list[_Stage], linear: list[Effects]) -> np.ndarray:
     """Return the columns that some chain holds."""
     sparse = (members(model) for stage in stages for model in stage.models)
     return np.concatenate([*sparse, *(one.columns[one.kinds != NONE] for one in linear)])
-
-
-def _run_stage(
-    columns: Columns,
-    response: Response,
-    models: list[Model],
-    rounds: int,
-    scan_pairs: bool,
-    rng: np.random.Generator,
-) -> _Stage:
-    if scan_pairs:
-        pairs = promising_pairs(columns.values, response, models[0])
-        models = [with_pairs(columns, response, model, pairs) for model in models]
-    return _pooled([run_leg(columns, response, model, rounds, rng) for model in models])
 
 
 def _pooled(legs: list[Leg]) -> _Stage:
