@@ -86,7 +86,7 @@ def test_a_sample_name_cannot_run_as_a_formula(prepared, predict):
 
 
 def test_validation_gives_intervals_that_narrow_with_more_samples(prepared, panel, monkeypatch):
-    monkeypatch.setattr("omicsieve.study.prediction.validation._RESAMPLES", 200)
+    monkeypatch.setattr("omicsieve.study.prediction.validation.RESAMPLES", 200)
     widths, panels = [], {"panel": panel, "whole_profile": panel}
     for n in (30, 300):
         admitted, _ = admit(panel, cohort(*counts(1, n)))

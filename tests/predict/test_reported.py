@@ -107,7 +107,7 @@ def test_many_visits_of_three_subjects_a_class_are_too_few(tmp_path):
 
 def test_a_model_whose_features_are_absent_is_not_validated(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("omicsieve.study.prediction.validation._RESAMPLES", 20)
+    monkeypatch.setattr("omicsieve.study.prediction.validation.RESAMPLES", 20)
     (X, sheet), (new, new_sheet) = simulate(120, 0), simulate(60, 1)
     keys = LITTLE | {"panel_size": 1, "repetitions": 0, "outcome": CASES["continuous"][0]}
     first = omicsieve.analyse(X, samples=sheet, **keys).panel.names

@@ -61,7 +61,7 @@ def simulate(n, seed):
 @pytest.mark.parametrize("kind", CASES)
 def test_a_study_and_its_validation_cohort_get_the_evidence(kind, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("omicsieve.study.prediction.validation._RESAMPLES", 100)
+    monkeypatch.setattr("omicsieve.study.prediction.validation.RESAMPLES", 100)
     (X, sheet), (new, new_sheet) = simulate(120, 0), simulate(120, 1)
     new.to_csv("new.csv")
     new_sheet.to_csv("sheet.csv")

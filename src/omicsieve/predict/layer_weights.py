@@ -14,29 +14,22 @@ FEWEST_SHARED = 10
 _LEAST_SPREAD = 0.01
 
 
-def worths(agreements: np.ndarray, n_subjects: np.ndarray) -> np.ndarray:
-    """Return the correlation with the outcome that each score is expected to have in new samples.
-
-    A model is not truly worse than chance, so this is the mean of what the estimate leaves
-    possible above zero. In a small study, that keeps luck from choosing between the layers.
-    """
-    errors = np.sqrt(CHANCE_CHI_SQUARE / n_subjects)
-    seen = np.arctanh(np.clip(agreements, -0.999, 0.999))
-    return np.tanh(seen + errors * np.sqrt(2 / np.pi) / erfcx(-seen / errors / np.sqrt(2)))
-
-
-def layer_weights(agreements: np.ndarray, n_subjects: np.ndarray, alike: np.ndarray) -> np.ndarray:
+def layer_weights(
+    agreements: np.ndarray, n_subjects: np.ndarray, alike: np.ndarray, doubt: float
+) -> np.ndarray:
     """Weigh standardised scores, whose correlations are `alike`, by non-negative least squares.
 
-    A layer fades out if it is clearly worse than another, and hardly better than chance.
+    A model is not truly worse than chance. So its agreement with the outcome is taken as the mean
+    of what `doubt` standard errors leave possible above zero, which evens out a small study's
+    luck. A layer fades out if it is clearly worse than another, and hardly better than chance.
     """
-    expected = worths(agreements, n_subjects)
+    errors = np.sqrt(CHANCE_CHI_SQUARE / n_subjects)
+    seen, reach = np.arctanh(np.clip(agreements, -0.999, 0.999)), doubt * errors
+    expected = np.tanh(seen + reach * np.sqrt(2 / np.pi) / erfcx(-seen / reach / np.sqrt(2)))
     spreads, axes = np.linalg.eigh(alike)
     # Correlations from different samples need not fit together.
     roots = np.sqrt(np.maximum(spreads, _LEAST_SPREAD))
     weights = nnls((axes * roots).T, axes.T @ expected / roots)[0]
-    errors = np.sqrt(CHANCE_CHI_SQUARE / n_subjects)
-    seen = np.arctanh(np.clip(agreements, -0.999, 0.999))
     behind = ((seen[:, None] - seen) / np.hypot(errors[:, None], errors)).min(axis=1)
     kept = np.clip(np.maximum(ndtr(behind) / ALPHA, seen / errors - 1), 0, 1)
     return weights * kept if (weights * kept).any() else expected * kept

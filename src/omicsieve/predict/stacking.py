@@ -16,6 +16,8 @@ from omicsieve.stats.linear import null_outputs
 
 Among = tuple[int, ...]
 """Some of the layers, by position."""
+# A weak layer costs the whole profile little, but it takes a panel's places from the others.
+_DOUBT_OF_PROFILE, _DOUBT_OF_PANEL = 2.0, 1.0
 
 
 def by_layers(has: np.ndarray) -> Iterator[tuple[Among, np.ndarray]]:
@@ -58,11 +60,12 @@ class Stack:
             self._models[size, among] = self._fit(size, among)
         return self._models[size, among]
 
-    def weights(self, among: Among) -> np.ndarray:
+    def weights(self, size: Size, among: Among) -> np.ndarray:
         """Of the layers' standardised scores."""
         at, (agreements, alike, _) = list(among), self._moments
         n_subjects = np.array([self.fits[k].training.n_subjects for k in among])
-        return layer_weights(agreements[at], n_subjects, alike[np.ix_(at, at)])
+        doubt = _DOUBT_OF_PROFILE if size == "all" else _DOUBT_OF_PANEL
+        return layer_weights(agreements[at], n_subjects, alike[np.ix_(at, at)], doubt)
 
     def sizes(self, size: Size, among: Among) -> dict[int, Size]:
         """Share out a panel. Each layer's features are the first so many of its own panel."""
@@ -75,16 +78,22 @@ class Stack:
         """Name the layer of each feature in turn: the one whose next feature adds most."""
         queues = (
             [(-(factor**2) * gain, k) for gain in self.fits[k].path.gains]
-            for k, factor in self._factors(among).items()
+            for k, factor in self._factors(size, among).items()
         )
         return [k for _, k in islice(merge(*queues), size)]
 
-    def _factors(self, among: Among) -> dict[int, float]:
+    def _factors(self, size: Size, among: Among) -> dict[int, float]:
         """Of the layers' raw scores."""
         if len(among) < 2:
             return dict.fromkeys(among, 1.0)
-        deviations = self._moments[2][list(among)]
-        return dict(zip(among, (self.weights(among) / deviations).tolist(), strict=True))
+        # A panel follows the fitted score, which in a wide layer spreads far more than a new one.
+        deviations = (self._moments[2] if size == "all" else self._fitted_deviations)[list(among)]
+        return dict(zip(among, (self.weights(size, among) / deviations).tolist(), strict=True))
+
+    @cached_property
+    def _fitted_deviations(self) -> np.ndarray:
+        fitted = (one.training.whole.adjusted(one.profile.scores.mean(axis=0)) for one in self.fits)
+        return np.array([own.std() or np.inf for own in fitted])
 
     def _raw(self, layer: int, size: Size) -> Model:
         if (layer, size) not in self._raws:
@@ -111,7 +120,7 @@ class Stack:
             start = null_outputs(self.outcome)
             nothing = np.empty(0, dtype=np.int64), np.empty((0, len(start)))
             return Model(*nothing, start, np.tile(start, (len(self.has), 1)))
-        factors = self._factors(among)
+        factors = self._factors(size, among)
         raws = {k: self._raw(k, own) for k, own in self.sizes(size, among).items()}
         features = np.concatenate([self.columns[k][one.features] for k, one in raws.items()])
         coefficients = np.vstack([factors[k] * one.coefficients for k, one in raws.items()])

@@ -167,7 +167,7 @@ def _validated(
 def _layer_weights(prepared: Prepared, model: Model) -> dict[str, float]:
     if not isinstance(model, Stacked):
         return {}
-    weights = model.stack.weights(model.among)
+    weights = model.stack.weights(model.size, model.among)
     return dict(zip(prepared.train.layer_names, weights / weights.sum(), strict=True))
 
 
