@@ -24,11 +24,13 @@ from omicsieve.data.download.sources import Download
 from omicsieve.data.genes.matching import NoMatch, match_gene_sets
 from omicsieve.data.genes.settings import GeneNames
 from omicsieve.data.links import coverage, link_features
+from omicsieve.data.preprocess.matrices import stored
 from omicsieve.data.preprocess.settings import Preprocessing
 from omicsieve.data.read.gene_sets import read_gene_sets
 from omicsieve.data.read.input_file import InputFile
+from omicsieve.data.read.limits import check_study
 from omicsieve.data.read.network import read_network
-from omicsieve.select.dataset import Prepared
+from omicsieve.select.dataset import Dataset, Prepared
 from omicsieve.select.layered import Layers
 from omicsieve.select.pooled import Cohorts
 from omicsieve.select.settings import FitSettings
@@ -79,7 +81,7 @@ def describe_cohort(
         one for name, one in settings.named_parts.items() if name not in cohort.sources_left_out
     ]
     with naming(remaining[0] if remaining else settings):
-        prepared = dataset.whole()
+        prepared = _whole(dataset)
         if cohort.subjects is not None:
             require_enough_subjects(prepared.units)
     separator_notes, warnings = _remarks(prepared)
@@ -88,6 +90,13 @@ def describe_cohort(
     summary = _summary(prepared, [*notes, *describe_units(prepared.units, cohort)], warnings)
     layers = {name: _member(prepared, processing) for name in cohort.layer_names}
     return summary.model_copy(update={"processing": processing, "layers": layers})
+
+
+def _whole(dataset: Dataset) -> Prepared:
+    prepared, cohort = dataset.whole(), dataset.cohort
+    bytes_read = sum(stored(layer.values).nbytes for layer in cohort.layers)
+    check_study(bytes_read, len(cohort.samples), len(prepared.preprocessor.kept))
+    return prepared
 
 
 def _member(prepared: Prepared, processing: Processing) -> MemberSummary:
@@ -101,7 +110,7 @@ def _member(prepared: Prepared, processing: Processing) -> MemberSummary:
 
 
 def _describe_layers(dataset: Layers) -> CohortSummary:
-    joined, members, notes, warnings = dataset.whole(), {}, {}, {}
+    joined, members, notes, warnings = _whole(dataset), {}, {}, {}
     cohort = joined.train
     if cohort.subjects is not None:
         require_enough_subjects(joined.units)
@@ -124,7 +133,7 @@ def _describe_layers(dataset: Layers) -> CohortSummary:
 
 
 def _describe_several(dataset: Cohorts) -> CohortSummary:
-    pooled, members, notes, warnings = dataset.whole(), {}, {}, {}
+    pooled, members, notes, warnings = _whole(dataset), {}, {}, {}
     for name, *_, one in pooled.members:
         members[name] = _member(one, processing_of(one))
         separator_notes, warnings[name] = _remarks(one)

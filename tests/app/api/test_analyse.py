@@ -124,3 +124,15 @@ def test_taxa_are_summed_to_a_rank():
     counts = pd.DataFrame(np.random.default_rng(0).poisson(30, X.shape), X.index, names)
     found = marginal(counts, Y, rank="phylum")["feature"]
     assert set(found) == {f"Bacteria;Phylum{number}" for number in range(7)}
+
+
+def test_input_beyond_the_limits_is_refused_and_the_advice_works(monkeypatch):
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 120)), X.index).add_prefix("g")
+    monkeypatch.setattr("omicsieve.data.read.limits.MAX_ANALYSED", 100)
+    with pytest.raises(InputError, match="X: too large for a study, at 80 samples by 120 features"):
+        marginal(wide, Y)
+    assert len(marginal(wide, Y, preprocess={"most_variable": 100})) == 100
+    monkeypatch.setattr("omicsieve.data.read.limits.MAX_VALUES", 9000)
+    for given in (wide, anndata.AnnData(csr_array(wide.to_numpy()), SHEET)):
+        with pytest.raises(InputError, match="X: too large, at 80 × 120"):
+            marginal(given, Y)

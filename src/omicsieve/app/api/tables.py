@@ -13,6 +13,7 @@ from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.outcome import survival_columns
 from omicsieve.data.cohort.separate import is_annotation
 from omicsieve.data.read.cells import as_text, choose, is_word, to_number
+from omicsieve.data.read.limits import check_shape
 from omicsieve.data.read.single_cell import with_annotations
 from omicsieve.data.read.table import Matrix, named_matrix, text_frame
 
@@ -26,6 +27,8 @@ def as_matrix(X: Any, layer: str | None) -> Matrix:
         layer = choose(layer or "X", filter(None, layers), kind="layer", source=NAME)
         part = layers[layer]
         values = part.X if layer in ("X", "raw") else X.layers[layer]
+        if not hasattr(values, "to_memory"):
+            check_shape(NAME, values.shape, values.nnz if issparse(values) else None)
         values = values.to_memory() if hasattr(values, "to_memory") else values
         # Reading changes a sparse matrix in place.
         values = values.copy() if issparse(values) else np.asarray(values)
@@ -37,6 +40,7 @@ def as_matrix(X: Any, layer: str | None) -> Matrix:
             "X must be a DataFrame of samples by features, or an AnnData object, which alone has "
             "a layer. Give an array its names, as in pd.DataFrame(X, columns=names)."
         )
+    check_shape(NAME, X.shape)
     is_number = np.array([dtype.kind in "biuf" for dtype in X.dtypes], dtype=bool)
     if X.empty or not is_number.any():
         raise InputError(f"X has shape {X.shape}, and no numbers. It needs samples and features.")
