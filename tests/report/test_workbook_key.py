@@ -10,6 +10,7 @@ from openpyxl import load_workbook
 
 from omicsieve.report.headline import shortlist_rows
 from omicsieve.report.results import StudyResults
+from omicsieve.report.sheets import workbook_sheets
 from omicsieve.report.study import write_study_report
 from omicsieve.report.workbook_key import SHEETS, term_of
 from omicsieve.study.tables import COLUMNS
@@ -77,3 +78,10 @@ def test_survival_sheets_have_hazard_ratios_directions_in_words_and_no_name_twic
     names = key.set_index("Column")["Name in the report"].dropna()
     assert names["effect"] == "Log hazard ratio" and "contrast" not in names
     assert names[~names.str.startswith("95%")].is_unique
+
+
+def test_a_long_sheet_keeps_its_first_rows(monkeypatch):
+    monkeypatch.setattr("omicsieve.report.sheets.MOST_ROWS", 7)
+    results = StudyResults(FORMATS / "2")
+    kept = workbook_sheets(results)["marginal"]["feature"]
+    assert list(kept) == list(results.table("marginal")["feature"][:7])

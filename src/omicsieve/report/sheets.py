@@ -8,7 +8,7 @@ from omicsieve.report.performance import Performance
 from omicsieve.report.prediction.tables import members
 from omicsieve.report.results import StudyResults
 from omicsieve.report.sections.calibration import calibration_summary
-from omicsieve.report.workbook_key import MOST_REPLICATED
+from omicsieve.report.workbook_key import MOST_REPLICATED, MOST_ROWS
 from omicsieve.study.layer_columns import with_layers
 from omicsieve.study.tables import joined
 
@@ -50,7 +50,9 @@ def workbook_sheets(results: StudyResults) -> dict[str, pd.DataFrame]:
     hidden = _OF_SPLITS * bool(results.summary.cohort.cohorts)
     hidden += _IN_ASSAY_UNITS * results.glossary.lacks_unit
     hidden += [] if results.summary.cohort.layers else ["layer", "layers", "stand_in_layers"]
-    sheets = {name: with_layers(frame, results.layers) for name, frame in sheets.items()}
+    sheets = {
+        name: with_layers(frame.head(MOST_ROWS), results.layers) for name, frame in sheets.items()
+    }
     return {name: frame.drop(columns=hidden, errors="ignore") for name, frame in sheets.items()}
 
 

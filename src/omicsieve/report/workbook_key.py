@@ -8,9 +8,11 @@ from omicsieve.report.glossary import Glossary, Term
 
 KEY = "key"
 MOST_REPLICATED = 2000
+# A sheet cannot hold much over a million rows, and half as many take a minute and gigabytes.
+MOST_ROWS = 100_000
 SHEETS = {
     "shortlist": "The answer: the features to follow up, best first.",
-    KEY: "This key.",
+    KEY: f"This key. A sheet has at most {MOST_ROWS:,} rows. The Parquet files have all.",
     "selection": "What each method makes of the features that it scored or ever selected.",
     "groups": "Groups of correlated features, each tested as a whole.",
     "marginal": "Every feature, tested alone.",
