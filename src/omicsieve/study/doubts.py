@@ -14,7 +14,7 @@ from omicsieve.stats.design import Design
 from omicsieve.stats.effects import ALPHA
 from omicsieve.study.comparison import Comparison
 from omicsieve.study.samples import SampleFindings
-from omicsieve.study.single_features import marginal_tests
+from omicsieve.study.single_features import p_values_of
 
 _WEAKENING = 10
 _SURE = 0.001
@@ -40,9 +40,10 @@ def _need_outliers(
     shortlist: pd.DataFrame, comparison: Comparison, is_outlier: np.ndarray, fdr: float
 ) -> pd.Series:
     """Say which features would miss the list's bar without the outliers, and be much weaker."""
-    rest = marginal_tests(comparison.prepared.unseeded(~is_outlier))
-    bar = fdr * len(shortlist) / len(rest) * shortlist["weight"]
-    return rest.loc[shortlist.index, "p_value"] > np.maximum(bar, _WEAKENING * shortlist["p_value"])
+    prepared = comparison.prepared
+    p_values = p_values_of(prepared.unseeded(~is_outlier), shortlist.index.to_numpy())
+    bar = fdr * len(shortlist) / len(prepared.preprocessor.kept) * shortlist["weight"]
+    return p_values > np.maximum(bar, _WEAKENING * shortlist["p_value"])
 
 
 def _candidates(

@@ -14,7 +14,7 @@ from omicsieve.data.preprocess.matrices import row_medians
 from omicsieve.data.preprocess.preprocessor import Preprocessor
 from omicsieve.data.read.table import as_dense
 from omicsieve.select.dataset import Member, Prepared
-from omicsieve.stats.adjust import bh_q_values, observed_means
+from omicsieve.stats.adjust import bh_q_values, observed_means, spaced
 from omicsieve.stats.common_shift import common_shift
 from omicsieve.stats.design import tested_responses
 from omicsieve.stats.layer_shares import layer_shares, n_passing
@@ -25,6 +25,7 @@ from omicsieve.study.comparison import Comparison
 _ROWS_FOR_SHIFT = 20
 _ROWS_FOR_ONE_KNEE = 50
 _MOST_LOWERING = 16
+_ENOUGH_TO_BORROW = 4000
 _ZERO_IS_UNDETECTED = ("counts", "single_cell", "proportions")
 
 
@@ -68,22 +69,39 @@ def weighted_p_values(table: pd.DataFrame) -> pd.Series:
     return table["p_value"] / table["weight"]
 
 
-def _one_layer(prepared: Prepared, cells: Cells | None) -> pd.DataFrame:
+def p_values_of(prepared: Prepared, positions: np.ndarray) -> pd.Series:
+    """Test a few features, among enough others to borrow variances from."""
+    found = []
+    for layer in prepared.layers:
+        is_tested = np.isin(layer.columns, positions)
+        is_tested[spaced(len(is_tested), _ENOUGH_TO_BORROW)] = True
+        table = _one_layer(layer.prepared, None, np.flatnonzero(is_tested))
+        found.append(table["p_value"].set_axis(layer.columns[is_tested]))
+    return pd.concat(found).loc[positions]
+
+
+def _one_layer(
+    prepared: Prepared, cells: Cells | None, at: np.ndarray | slice = slice(None)
+) -> pd.DataFrame:
     comparison = Comparison(prepared, cells) if cells else Comparison.of(prepared)
     own = [one.prepared for one in prepared.members]
     readings = [_Reading(one.preprocessor, _reference_error(one)) for one in own]
-    return comparison.held(partial(_tests, prepared, comparison.cells, readings))
+    return comparison.held(partial(_tests, prepared, comparison.cells, readings, at))
 
 
 def _tests(
-    prepared: Prepared, cells: Cells, readings: list[_Reading], covariates: np.ndarray
+    prepared: Prepared,
+    cells: Cells,
+    readings: list[_Reading],
+    at: np.ndarray | slice,
+    covariates: np.ndarray,
 ) -> pd.DataFrame:
-    table = _test_values(prepared, readings, cells, covariates)
+    table = _test_values(prepared, readings, cells, at, covariates)
     lowering = min(len(cells.outcome) / _ROWS_FOR_ONE_KNEE, _MOST_LOWERING)
     if lowering > 1 and any(one.fitted.assay.scale == "counts" for one in readings):
         # A high knee keeps depth out of low counts, but lets their spread raise their mean.
         lowered = [one._replace(fitted=_with_lower_knee(one.fitted, lowering)) for one in readings]
-        other = _test_values(prepared, lowered, cells, covariates)
+        other = _test_values(prepared, lowered, cells, at, covariates)
         table["p_value"] = np.maximum(table["p_value"], other["p_value"])
         table["q_value"] = bh_q_values(table["p_value"].to_numpy())
     return table
@@ -148,24 +166,28 @@ def _observed(prepared: Prepared, readings: list[_Reading]) -> _Observed:
 
 
 def _test_values(
-    prepared: Prepared, readings: list[_Reading], cells: Cells, covariates: np.ndarray
+    prepared: Prepared,
+    readings: list[_Reading],
+    cells: Cells,
+    at: np.ndarray | slice,
+    covariates: np.ndarray,
 ) -> pd.DataFrame:
-    observed, filled, is_detected, are_low = _observed(prepared, readings)
+    observed, filled, is_detected, are_low = (own[..., at] for own in _observed(prepared, readings))
     is_gap, gaps = np.isnan(observed) & ~np.isnan(filled), None
     if is_gap.any():
         gaps = Gaps(cells.means(filled), 1 - cells.means(is_gap.astype(observed.dtype)), are_low)
     values = cells.means(observed)
     table = marginal_table(
-        prepared.features,
+        prepared.features[at],
         values,
         cells.outcome,
         covariates,
         subjects=cells.subjects,
         gaps=gaps,
-        sd=prepared.preprocessor.sd,
+        sd=prepared.preprocessor.sd[at],
         are_reads=prepared.dataset.scale == "counts",
     )
-    table["symbol"] = prepared.symbols
+    table["symbol"] = prepared.symbols[at]
     for name, own in (("mean", values), ("detected", cells.means(is_detected))):
         means = _class_and_rest(own, cells.outcome, table["contrast"])
         table[f"class_{name}"], table[f"rest_{name}"] = means
