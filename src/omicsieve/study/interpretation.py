@@ -15,6 +15,8 @@ _SURVIVAL_CURVES = 6
 def enrichment_table(
     prepared: Prepared, results: list[MethodResult], sets: GeneSets, ranked: pd.DataFrame
 ) -> pd.DataFrame:
+    if not sets.libraries:
+        return ranked
     is_tested, pooled, tables = prepared.distinct.columns >= 0, sets.pooled(), []
     for one in results:
         for name, _, columns, _ in prepared.layers:
