@@ -42,7 +42,7 @@ def fit_profile(training: Training) -> Profile:
     priors = np.array([[_prior(part, power) for power in _POWERS] for part in folds])
     duals, ridge_scores = _ridge_paths(x, folds, priors)
     nets = [_net_path(x, part) for part in folds]
-    net_scores = [np.tensordot(x[:, pool], path, 1) for pool, path in nets]
+    net_scores = [np.tensordot(x.take(pool, axis=1), path, 1) for pool, path in nets]
     scores = np.concatenate([ridge_scores, np.array(net_scores)[:, :, None]], axis=2)
     weights = _blend(training, training.out_of_fold(scores))
     duals = np.einsum("fnmkl,ml->fmkn", duals, weights[:-1])

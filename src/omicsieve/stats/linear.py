@@ -107,7 +107,7 @@ def fit_linear(x: np.ndarray, outcome: Outcome) -> LinearModel:
         # Log odds and log hazards are about the least-squares slopes over the residual variance
         # (exactly so in discriminant analysis), which carries the penalty to their scale.
         penalty = max(penalty * variance, SMALLEST_PENALTY)
-        weights, intercepts = _maximise_likelihood(left * singular, outcome, penalty, variance)
+        weights, intercepts = _maximise_likelihood(left, singular, outcome, penalty, variance)
     coefficients = centred.T @ (left @ (weights / singular[:, None]))
     intercepts = common_intercepts(x @ coefficients, intercepts - centre @ coefficients, outcome)
     return LinearModel(outcome.type, coefficients, intercepts, penalty)
@@ -119,7 +119,7 @@ def _principal_components(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     squares, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
     kept = squares > 1e-10 * squares.max(initial=1.0)
     singular, vectors = np.sqrt(squares[kept]), vectors[:, kept]
-    return (vectors if wide else centred @ vectors / singular), singular
+    return (vectors if wide else centred @ (vectors / singular)), singular
 
 
 def _leave_one_out(
@@ -138,20 +138,21 @@ def _leave_one_out(
 
 
 def _maximise_likelihood(
-    components: np.ndarray, outcome: Outcome, penalty: float, variance: float
+    left: np.ndarray, singular: np.ndarray, outcome: Outcome, penalty: float, variance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return weights and intercepts. Scaling by the expected curvature makes L-BFGS quick."""
     deviance, offset = deviance_of(outcome), null_outputs(outcome)
-    design = np.column_stack([np.ones(len(components)), components])
-    scale = 1 / np.sqrt(variance * np.sum(design**2, axis=0) + penalty)
-    design *= scale
+    lengths = np.append(np.sqrt(len(left)), singular)
+    scale = 1 / np.sqrt(variance * lengths**2 + penalty)
+    stretch = (lengths * scale)[1:, None]
     ridge = penalty * scale[:, None] ** 2
     ridge[0] = 0
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
         weights = flat.reshape(len(scale), -1)
-        loss, slopes = deviance(design @ weights + offset)
-        return loss + np.sum(ridge * weights**2) / 2, (design.T @ slopes + ridge * weights).ravel()
+        loss, pulls = deviance(left @ (stretch * weights[1:]) + (scale[0] * weights[0] + offset))
+        slopes = np.vstack([scale[0] * pulls.sum(axis=0), stretch * (left.T @ pulls)])
+        return loss + np.sum(ridge * weights**2) / 2, (slopes + ridge * weights).ravel()
 
     solution = minimize(objective, np.zeros(len(scale) * len(offset)), jac=True, method="L-BFGS-B")
     weights = solution.x.reshape(len(scale), -1) * scale[:, None]
