@@ -9,7 +9,7 @@ own, so a test row's prediction does not depend on the other test rows.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from omicsieve.core.compiled import njit
 from omicsieve.core.outcome import Outcome
@@ -21,6 +21,8 @@ _SMALLEST_REGRESSION_LEAF = 3
 _COUNT_BITS, _SUM_BITS = 24, 38
 _COUNT = (1 << _COUNT_BITS) - 1
 _U = np.uint64
+leading_zeros: Any = numbers.leading_zeros
+trailing_zeros: Any = numbers.trailing_zeros
 
 
 class _Work(NamedTuple):
@@ -203,7 +205,7 @@ def _best_split(
         else:
             gain, cut = _best_cut(bins[feature], rows, n_outputs, smallest_leaf, work)
         if gain > best_gain:
-            best_gain, best_feature, best_cut = gain, np.int64(feature), cut
+            best_gain, best_feature, best_cut = gain, int(feature), cut
     for at in range(tried):
         features[picks[at]] = picks[at]
     return best_feature, best_cut

@@ -134,7 +134,7 @@ def _settled(scores: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
 
 def _is_cut(sides: np.ndarray) -> np.ndarray:
-    return sides.any(axis=1) & ~sides.all(axis=1)
+    return np.asarray(sides.any(axis=1) != sides.all(axis=1))
 
 
 def _means(values: np.ndarray, sides: np.ndarray) -> np.ndarray:
