@@ -13,5 +13,5 @@ def only_linear_controls(monkeypatch):
 
 @pytest.fixture
 def few_resamples(monkeypatch):
-    for module in ("validation", "held_out_cohorts"):
-        monkeypatch.setattr(f"omicsieve.study.prediction.{module}._RESAMPLES", 30)
+    for module in ("validation", "held_out_cohorts", "layers"):
+        monkeypatch.setattr(f"omicsieve.study.prediction.{module}.RESAMPLES", 30)

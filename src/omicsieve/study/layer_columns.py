@@ -20,7 +20,7 @@ def with_layers(table: pd.DataFrame, layers: Sequence[str]) -> pd.DataFrame:
         return layer_and_feature(name) if len(layers) > 1 else (layers[0], name)
 
     table, rows = table.copy(), _feature_rows(table)
-    if len(layers) == 1:
+    if len(layers) == 1 and "features" in table:  # A gene set has no lead feature.
         table.loc[rows, "layer"] = layers[0]
     for column in table.columns.intersection(_ONE_FEATURE):
         table.loc[rows, ["layer", column]] = [parts(name) for name in table.loc[rows, column]]

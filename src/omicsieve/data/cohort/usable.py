@@ -12,14 +12,14 @@ FEWEST_SAMPLES = 10
 """With fewer, a feature's standard deviation is typically off by over a quarter."""
 
 
-def shortfall(cohort: Cohort) -> str | None:
+def shortfall(cohort: Cohort, fewest: int = FEWEST_SAMPLES) -> str | None:
     """Say what the cohort lacks, if anything."""
     outcome, n_samples = cohort.outcome, len(cohort.samples)
     counts = {label: n for label, n in outcome.class_counts().items() if n}
     if outcome.has_classes and len(counts) == 1:
         return f'it has only one class, "{next(iter(counts))}"'
-    if n_samples < FEWEST_SAMPLES:
-        return f"it has {plural(n_samples, 'sample')}, but needs {FEWEST_SAMPLES}"
+    if n_samples < fewest:
+        return f"it has {plural(n_samples, 'sample')}, but needs {fewest}"
     if outcome.has_classes and sorted(counts.values())[-2] < MIN_CLASS_SIZE:
         label = min(counts, key=counts.__getitem__)
         return f'"{label}" has {plural(counts[label], "sample")}, but needs {MIN_CLASS_SIZE}'

@@ -20,7 +20,7 @@ from omicsieve.predict.units import comparable
 from omicsieve.study.prediction.evidence import Evidence, evidence, together
 
 # These give only a standard error, which needs fewer than a percentile does.
-_RESAMPLES = 200
+RESAMPLES = 200
 
 
 def cohort_evidence(
@@ -54,7 +54,7 @@ def cohort_evidence(
 def _performance(
     judge: Judge, scored: dict[str, Scored], metrics: pd.DataFrame, rng: np.random.Generator
 ) -> pd.DataFrame:
-    bootstrap = bootstrapped(judge, scored, _RESAMPLES, rng)
+    bootstrap = bootstrapped(judge, scored, RESAMPLES, rng)
     sizes = metrics.groupby("method")["n_features"].mean()
     further = bootstrap.assign(n_features=bootstrap["method"].map(sizes))
     table = pd.concat([metrics, *gains(metrics), further])[[*KEYS, "n_features", "value"]]

@@ -26,7 +26,7 @@ from omicsieve.data.cohort.layers.union import ByLayer, union_of
 from omicsieve.data.cohort.load import build_cohort
 from omicsieve.data.cohort.notes import notes_by_part
 from omicsieve.data.cohort.sheet_codes import sheet_codes
-from omicsieve.data.cohort.usable import shortfall
+from omicsieve.data.cohort.usable import FEWEST_SAMPLES, shortfall
 
 
 def load_layers(settings: LayeredInput, *, for_matching: bool) -> Cohort:
@@ -81,7 +81,9 @@ def require_usable_layers(cohort: Cohort) -> None:
             for label, n in counts.items()
             if n < MIN_CLASS_SIZE
         ]
-        if lack := shortfall(own) or next(iter(small), None):
+        if lack := shortfall(own, min(FEWEST_SAMPLES, len(cohort.samples) // 2)) or next(
+            iter(small), None
+        ):
             remedy = ', or leave the class out with "where"' * (len(counts) > 2 and bool(small))
             raise InputError(
                 f'the layer "{name}" cannot be analysed: {lack}. Remove the layer{remedy}.'
