@@ -8,7 +8,6 @@ dependencies:
   - biom-format>=2.1.16
   - filelock>=3.16
   - jinja2>=3.1
-  - lifelines>=0.30
   - matplotlib-base>=3.9
   - networkx>=3.3
   - numba>=0.61

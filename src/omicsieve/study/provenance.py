@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from omicsieve.study.tables import FORMAT_VERSION
 
-_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "numba", "torch", "lifelines", "pyarrow")
+_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "numba", "torch", "pyarrow")
 
 
 class InputChecksum(BaseModel, frozen=True):
