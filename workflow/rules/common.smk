@@ -1,6 +1,7 @@
 # The validated config, and the functions that tell rules their files and settings.
 # `omicsieve.app.jobs.plan` gives each job a key, which is a folder in the paths of its outputs.
 
+import gc
 import os
 import shutil
 import sys
@@ -8,6 +9,20 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from uuid import uuid4
+
+from omicsieve.app.jobs.workers import Workers
+
+# As a module, omicsieve leaves the process and the terminal to the workflow that uses it.
+IS_OUR_RUN = (
+    workflow.is_main_process
+    and workflow.modifier.is_main_snakefile()
+    and not workflow.output_settings.dryrun
+)
+WORKERS = Workers()
+if IS_OUR_RUN:
+    # The first worker loads its libraries while those below load here.
+    WORKERS.start_ahead(1)
+    gc.set_threshold(50_000)
 
 from omicsieve.app.config.load import workflow_config
 from omicsieve.select.choice import NAME_PATTERN
@@ -23,7 +38,6 @@ from omicsieve.app.jobs.logs import FAULT_MARK
 from omicsieve.app.jobs.plan import Plan
 from omicsieve.app.jobs.plan import paper_folder
 from omicsieve.app.jobs.publish import CONTENTS
-from omicsieve.app.jobs.workers import Workers
 from omicsieve.app.jobs.workspace import claim_folders
 from omicsieve.app.jobs.workspace import require_cluster_paths
 from omicsieve.app.jobs.workspace import shield_python_path
@@ -290,19 +304,22 @@ def start_run():
     if is_local():
         # This limit spares a cluster's queue. Its timer would hold the end up for a second.
         workflow.scheduler.job_rate_limiter = None
-        # A job in a container or an environment of its own must stay there.
-        if not workflow.deployment_settings.deployment_method:
-            Workers().serve(ahead=min(workflow.cores, 2))
+    # A job in a container or an environment of its own must stay there.
+    if is_local() and not workflow.deployment_settings.deployment_method:
+        WORKERS.start_ahead(min(workflow.cores, 2))
+        WORKERS.serve()
+    else:
+        WORKERS.end()
 
 
 def end_run():
     shutil.rmtree(PREFIX / THIS_RUN, ignore_errors=True)
+    # Python would walk every object of the libraries as it exits.
+    gc.freeze()
 
 
 def watch_run():
-    """As a module, omicsieve leaves the terminal to the workflow that uses it."""
-    is_ours = workflow.is_main_process and workflow.modifier.is_main_snakefile()
-    if is_ours and not workflow.output_settings.dryrun:
+    if IS_OUR_RUN:
         Watcher(
             workflow,
             list(SETTINGS.studies),

@@ -26,7 +26,8 @@ def workers():
 def test_a_worker_does_one_job_after_another_and_a_failed_one_is_replaced(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "environ", os.environ | {"OMICSIEVE_QUIET_JOBS": "1"})
     assert write_index("none") is None
-    Workers().serve(ahead=1)
+    (pool := Workers()).start_ahead(1)
+    pool.serve()
     monkeypatch.chdir(tmp_path)
     (first,) = workers()
     assert write_index("one") and write_index("two")
@@ -35,5 +36,5 @@ def test_a_worker_does_one_job_after_another_and_a_failed_one_is_replaced(tmp_pa
     assert write_index("three") and first not in workers()
     assert [log.stem for log in tmp_path.glob("*.log") if fault_in(log)] == ["bad"]
     assert len(list(Path().glob("*/report.html"))) == 3
-    for pid in workers():
-        psutil.Process(pid).kill()
+    pool.end()
+    assert not workers()

@@ -26,6 +26,8 @@ _ONE_THREAD = dict.fromkeys(
     + ["VECLIB_MAXIMUM_THREADS"],
     "1",
 )
+# Within a job, glibc would hand freed arrays to the system, and fault their pages in again.
+_KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 def hand_over(**job: Any) -> bool | None:
@@ -50,7 +52,7 @@ class _Worker:
                 [sys.executable, "-P", "-m", f"{__package__}.worker", str(its_end.fileno())],
                 stdin=subprocess.DEVNULL,
                 pass_fds=[its_end.fileno()],
-                env=os.environ | _ONE_THREAD,
+                env=_KEEP_FREED_MEMORY | os.environ | _ONE_THREAD,
             )
 
     def does(self, script: socket.socket) -> bool:
@@ -75,22 +77,31 @@ class Workers:
     def __init__(self) -> None:
         self._all: list[_Worker] = []
         self._idle: list[_Worker] = []
+        atexit.register(self.end)
 
-    def serve(self, ahead: int) -> None:
-        """Take the jobs of this process's scripts until it ends. Start `ahead` workers at once."""
+    def start_ahead(self, count: int) -> None:
+        """Have this many load their libraries before there is a job."""
+        self._idle += [self._start() for _ in range(count - len(self._all))]
+
+    def serve(self) -> None:
+        """Take the jobs of this process's scripts until it ends."""
         door = socket.socket(socket.AF_UNIX)
         try:
             # Only this user can enter the folder.
             folder = tempfile.mkdtemp(prefix="omicsieve-")
-            atexit.register(self._end, folder)
+            atexit.register(shutil.rmtree, folder, ignore_errors=True)
             door.bind(address := f"{folder}/workers")
         except OSError:
             # Each script then does its own job.
-            return door.close()
+            door.close()
+            return self.end()
         door.listen(socket.SOMAXCONN)
         os.environ[_ADDRESS] = address
-        self._idle += [self._start() for _ in range(ahead)]
         Thread(target=self._admit, args=(door,), daemon=True).start()
+
+    def end(self) -> None:
+        for worker in self._all:
+            worker.end()
 
     def _start(self) -> _Worker:
         self._all.append(worker := _Worker())
@@ -116,8 +127,3 @@ class Workers:
                 worker.end()
             return worker
         return self._start()
-
-    def _end(self, folder: str) -> None:
-        for worker in self._all:
-            worker.end()
-        shutil.rmtree(folder, ignore_errors=True)
