@@ -85,6 +85,7 @@ ROUNDS = ("downloads", "surveys", "name_tables")
 # A cluster's job reads this file again, without the `gpu` limit that it was submitted under.
 # There it asks for nothing, and so takes what its allocation holds.
 GPUS = 0 if workflow.remote_exec else 1
+LARGE_COHORT_MB = 64
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parents[1]
 
 
@@ -123,21 +124,22 @@ def is_local():
     return workflow.local_exec and not workflow.remote_exec
 
 
-def limit_local_gpus():
+def limit_local_jobs():
     """This must wait until the executor is known, and come before the first job is scheduled."""
-    if (
-        is_local()
-        and SETTINGS.device != "cpu"
-        and "gpu" not in workflow.global_resources
-    ):
+    if not is_local():
+        return
+    if SETTINGS.device != "cpu" and "gpu" not in workflow.global_resources:
         if gpus := local_gpus():
             workflow.register_resource("gpu", len(gpus))
+    if "large_fits" not in workflow.global_resources:
+        cores = workflow.resource_settings.cores or 1
+        workflow.register_resource("large_fits", (cores + 1) // 2)
 
 
 @cache
 def plan_after(rounds):
     """A cluster's job takes the checksums that the run found, and so gets the same keys."""
-    limit_local_gpus()
+    limit_local_jobs()
     with plain_faults():
         return Plan(
             SETTINGS, cache(recall if workflow.remote_exec else remember), PREFIX
@@ -284,6 +286,11 @@ def memory(base_mb, times_input):
         return int((base_mb + times_input * size_mb(wildcards, input)) * attempt)
 
     return mem_mb
+
+
+def large_fit(wildcards, input):
+    """Fits on all samples take the most memory, so half of the cores are left to repetitions."""
+    return int(input.size_mb > LARGE_COHORT_MB)
 
 
 def minutes(base, per_mb):

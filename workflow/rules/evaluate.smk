@@ -55,6 +55,7 @@ rule calibrate:
     conda:
         "../../envs/omicsieve.yaml"
     resources:
+        large_fits=large_fit,
         mem_mb=memory(1500, 30),
         runtime=minutes(30, 1),
     params:

@@ -15,6 +15,7 @@ rule select_final:
     conda:
         "../../envs/omicsieve.yaml"
     resources:
+        large_fits=large_fit,
         mem_mb=memory(1500, 30),
         runtime=minutes(20, 0.3),
     params:
@@ -88,6 +89,7 @@ rule select_groups:
     conda:
         "../../envs/omicsieve.yaml"
     resources:
+        large_fits=large_fit,
         mem_mb=memory(1500, 30),
         runtime=minutes(20, 0.5),
     params:
