@@ -10,9 +10,10 @@ import omicsieve
 from omicsieve.core.errors import InputError
 from omicsieve.predict.freezing import fit_prepared, freeze, value_limits
 from omicsieve.predict.held_out import score_panels
-from omicsieve.predict.layer_weights import layer_weights
+from omicsieve.predict.layer_weights import layer_weights, weak_signal_reach
 from omicsieve.predict.metrics import auc
 from omicsieve.predict.settings import Prediction
+from omicsieve.stats.adjust import standardise
 from omicsieve.stats.linear import to_predictions
 from tests.study.cohorts import dataset, layered
 from tests.study.test_layers import QUICK, frame
@@ -152,3 +153,11 @@ def test_tables_that_cannot_be_scored_stop(trained):
     ]:
         with pytest.raises(InputError, match=message):
             panel.predict(given)
+
+
+def test_many_independent_features_put_weak_signals_out_of_reach():
+    rng = np.random.default_rng(6)
+    independent = rng.standard_normal((100, 6400))
+    in_modules = np.repeat(rng.standard_normal((100, 40)), 160, axis=1)
+    assert weak_signal_reach(standardise(independent), 100) == pytest.approx(1 / 8, rel=0.1)
+    assert weak_signal_reach(standardise(in_modules), 100) == 1

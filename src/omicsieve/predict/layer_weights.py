@@ -7,15 +7,17 @@ from scipy.optimize import nnls
 from scipy.special import erfcx, ndtr
 
 from omicsieve.predict.link import CHANCE_CHI_SQUARE
+from omicsieve.stats.adjust import spaced
 from omicsieve.stats.effects import ALPHA
 
 FEWEST_SHARED = 10
 """With fewer samples in common, how the layers' scores go together is not estimated."""
-_LEAST_SPREAD = 0.01
+_LEAST_SPREAD = _LEAST_REACH = 0.01
+_MOST_COMPARED = 100
 
 
 def layer_weights(
-    agreements: np.ndarray, n_subjects: np.ndarray, alike: np.ndarray, doubt: float
+    agreements: np.ndarray, n_subjects: np.ndarray, alike: np.ndarray, doubt: np.ndarray
 ) -> np.ndarray:
     """Weigh standardised scores, whose correlations are `alike`, by non-negative least squares.
 
@@ -33,6 +35,18 @@ def layer_weights(
     behind = ((seen[:, None] - seen) / np.hypot(errors[:, None], errors)).min(axis=1)
     kept = np.clip(np.maximum(ndtr(behind) / ALPHA, seen / errors - 1), 0, 1)
     return weights * kept if (weights * kept).any() else expected * kept
+
+
+def weak_signal_reach(x: np.ndarray, n_subjects: int) -> float:
+    """Say how much of a weak, diffuse signal a model of these standardised rows could learn.
+
+    It falls once there are more independent directions than subjects (Daetwyler et al., 2008), as
+    among variants. Two samples correlate by about one over the root of that number.
+    """
+    rows = x[spaced(len(x), _MOST_COMPARED)]
+    products = rows @ rows.T / x.shape[1]
+    between = products[np.triu_indices(len(rows), 1)]
+    return float(np.clip(np.sqrt(n_subjects) * between.std(), _LEAST_REACH, 1))
 
 
 def score_correlations(

@@ -10,7 +10,13 @@ import numpy as np
 
 from omicsieve.core.outcome import Outcome
 from omicsieve.predict.fitting import Fits, Model
-from omicsieve.predict.layer_weights import FEWEST_SHARED, cosine, layer_weights, score_correlations
+from omicsieve.predict.layer_weights import (
+    FEWEST_SHARED,
+    cosine,
+    layer_weights,
+    score_correlations,
+    weak_signal_reach,
+)
 from omicsieve.predict.settings import Size
 from omicsieve.stats.linear import null_outputs
 
@@ -65,7 +71,13 @@ class Stack:
         at, (agreements, alike, _) = list(among), self._moments
         n_subjects = np.array([self.fits[k].training.n_subjects for k in among])
         doubt = _DOUBT_OF_PROFILE if size == "all" else _DOUBT_OF_PANEL
-        return layer_weights(agreements[at], n_subjects, alike[np.ix_(at, at)], doubt)
+        return layer_weights(
+            agreements[at], n_subjects, alike[np.ix_(at, at)], doubt * self._reaches[at]
+        )
+
+    @cached_property
+    def _reaches(self) -> np.ndarray:
+        return np.array([weak_signal_reach(f.training.x, f.training.n_subjects) for f in self.fits])
 
     def sizes(self, size: Size, among: Among) -> dict[int, Size]:
         """Share out a panel. Each layer's features are the first so many of its own panel."""
