@@ -71,9 +71,16 @@ class RotatedSampler:
 def fit_group_sampler(
     training: TrainingSet, groups: np.ndarray, copies: int
 ) -> BlockSampler | RotatedSampler:
-    """Fit once for these rows. `groups` numbers each feature's group from 0, without gaps."""
-    key = "group sampler", groups.tobytes(), copies
-    return training.fit_once(key, lambda: _fit(training, groups, copies))
+    """`groups` numbers each feature's group from 0, without gaps.
+
+    Only the last fit to these rows is kept, as each is as large as the matrix.
+    """
+    last: dict[tuple[bytes, int], BlockSampler | RotatedSampler]
+    last, key = training.fit_once("group sampler", dict), (groups.tobytes(), copies)
+    if key not in last:
+        last.clear()
+        last[key] = _fit(training, groups, copies)
+    return last[key]
 
 
 def _fit(training: TrainingSet, groups: np.ndarray, copies: int) -> BlockSampler | RotatedSampler:
