@@ -111,6 +111,13 @@ def test_a_saved_panel_scores_as_the_held_out_rows_were_scored(tmp_path, outcome
     assert scored["layers"].nunique() >= 3
 
 
+def test_a_whole_profile_does_not_repeat_its_features_for_each_set_of_layers():
+    prepared = layered(*simulated(5, 60, dict.fromkeys("abcd", 0.8), width=100)).whole()
+    panel = freeze(prepared, fit_prepared(prepared, ["all"])["all"], "all", Prediction())
+    assert len(panel.combinations) == 15
+    assert len(panel.model_dump_json(include={"combinations"})) < 3000
+
+
 @pytest.fixture(scope="module")
 def trained():
     layers, y = simulated(4, 1200, {"a": 0.7, "b": 0.7})

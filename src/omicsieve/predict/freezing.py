@@ -136,6 +136,10 @@ def _freeze_layers(prepared: Prepared, model: Stacked, settings: Prediction) -> 
             features[column] = dict(one, layer=name)
 
     def combination(measured: Among) -> Combination:
+        if size == "all":
+            matrices, intercepts = stack.blend(measured)
+            by_name = {prepared.layers[at].name: own.tolist() for at, own in matrices.items()}
+            return Combination(coefficients=by_name, intercepts=intercepts.tolist())
         own = stack.model_for(size, stack.everything, measured)
         rows = {name: pd.Index(own.features).get_indexer(at) for name, at in columns.items()}
         used = {name: at[at >= 0] for name, at in rows.items() if at[0] >= 0}

@@ -23,7 +23,11 @@ class LayerFeature(PanelFeature):
 
 class Combination(BaseModel):
     coefficients: dict[str, list[list[float]]]
-    """For the first so many features of each layer's own panel."""
+    """For the first so many features of each layer's own panel.
+
+    In a whole profile they are for each layer's own linear predictors, less their intercepts, so
+    that the file does not hold every feature again for each set of layers.
+    """
     intercepts: list[float]
 
 
@@ -59,8 +63,9 @@ class LayeredPanel(FrozenPanel):
         x, used = {}, np.empty(len(everyone), dtype=object)
         for name, table in tables.items():
             if size := max(len(one.coefficients.get(name, ())) for one, _ in chosen):
-                own = self.layers[name]
-                part = own.model_copy(update={"features": own.features[:size]})
+                part = self.layers[name]
+                if not self.is_whole_profile:
+                    part = part.model_copy(update={"features": part.features[:size]})
                 with naming_layer(name):
                     values = part.standardised(part.checked(table, restandardise), restandardise)
                 x[name] = pd.DataFrame(values, table.index).reindex(everyone).to_numpy()
@@ -72,6 +77,8 @@ class LayeredPanel(FrozenPanel):
     def combined(self, x: Mapping[str, np.ndarray], has: np.ndarray) -> np.ndarray:
         """Return the linear predictors, given the standardised features of the layers' panels."""
         outputs = np.empty((len(has), len(self.intercepts)))
+        if self.is_whole_profile:
+            x = {name: own @ self.layers[name]._coefficients() for name, own in x.items()}
         for one, rows in self._chosen(has):
             terms = (x[name][rows, : len(own)] @ own for name, own in one.coefficients.items())
             outputs[rows] = np.sum(list(terms), axis=0) + one.intercepts

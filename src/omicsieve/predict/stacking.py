@@ -17,6 +17,7 @@ from omicsieve.predict.layer_weights import (
     score_correlations,
     weak_signal_reach,
 )
+from omicsieve.predict.link import fit_link
 from omicsieve.predict.settings import Size
 from omicsieve.stats.linear import null_outputs
 
@@ -140,10 +141,31 @@ class Stack:
             order = np.argsort(-np.abs(coefficients).max(axis=1), kind="stable")
         else:
             order = np.argsort(np.argsort(self._entries(size, among), kind="stable"))
-        terms = np.array([factors[k] * self._widened(k, m.inner_outputs) for k, m in raws.items()])
-        inner = _expected_sums(terms, self.has[:, list(raws)])
+        inner = self._inner_scores(size, among)
         raw = Model(features[order], coefficients[order], np.zeros(inner.shape[1]), inner)
         return raw.calibrated(self.outcome, self.n_subjects)
+
+    def _inner_scores(self, size: Size, among: Among) -> np.ndarray:
+        factors, sizes = self._factors(size, among), self.sizes(size, among)
+        terms = [
+            factors[k] * self._widened(k, self._raw(k, own).inner_outputs)
+            for k, own in sizes.items()
+        ]
+        return _expected_sums(np.array(terms), self.has[:, list(sizes)])
+
+    def blend(self, among: Among) -> tuple[dict[int, np.ndarray], np.ndarray]:
+        """Return the whole profile as a matrix for each layer's own outputs, and intercepts."""
+        matrix, intercepts = fit_link(
+            self._inner_scores("all", among), self.outcome, self.n_subjects
+        )
+        factors = self._factors("all", among)
+        return {k: self._to_raw[k] @ matrix * factors[k] for k in among}, intercepts
+
+    @cached_property
+    def _to_raw(self) -> list[np.ndarray]:
+        """For each layer, the matrix that undoes the calibration of its whole profile."""
+        scores = (self._inner_scores("all", (k,)) for k in self.everything)
+        return [np.linalg.pinv(fit_link(own, self.outcome, self.n_subjects)[0]) for own in scores]
 
 
 def _expected_sums(terms: np.ndarray, has: np.ndarray) -> np.ndarray:

@@ -235,3 +235,9 @@ def test_a_layers_name_is_plain_and_distinct(tmp_path, name):
     layers = {one: {"matrix": "rna.csv"} for one in ("rna", name)}
     with pytest.raises(InputError, match=r"cannot name a layer|taken"):
         parse(tmp_path, {"layers": layers, "outcome": BINARY})
+
+
+def test_too_many_layers_are_refused_before_any_is_read(tmp_path):
+    layers = {f"l{at}": {"matrix": "absent.csv"} for at in range(11)}
+    with pytest.raises(InputError, match="at most 10"):
+        parse(tmp_path, {"layers": layers, "outcome": BINARY})

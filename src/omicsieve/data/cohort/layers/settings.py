@@ -15,6 +15,8 @@ from omicsieve.data.read.input_file import InputFile
 
 LAYER_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,39}")
 _EXAMPLE = "`layers: {rna: {matrix: rna.tsv}, protein: {matrix: proteins.csv}}`"
+_MOST_LAYERS = 10
+"""A panel holds a model for every set of layers, so each further layer doubles its cost."""
 _OF_ALL_LAYERS = ("outcome", "covariates", "subject", "where")
 
 
@@ -39,6 +41,11 @@ class LayeredInput(CohortInput):
         is_named = isinstance(layers, dict)
         if not is_named or not all(isinstance(one, dict | Part) for one in layers.values()):
             raise ValueError(f'give each of the "layers" a name and a matrix, as in {_EXAMPLE}.')
+        if len(layers) > _MOST_LAYERS:
+            raise ValueError(
+                f'there are {len(layers)} "layers", but a study takes at most {_MOST_LAYERS}. '
+                "Join those of one assay and the same samples into one matrix."
+            )
         if given.get("matrix"):
             raise ValueError('give either "matrix", or "layers", each with its own "matrix".')
         if "outcome" not in given:
