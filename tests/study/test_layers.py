@@ -77,6 +77,19 @@ def test_a_layer_is_tested_on_its_own_samples_as_it_would_be_alone():
             np.testing.assert_allclose(table[column][rows], marginal_tests(alone.whole())[column])
 
 
+@pytest.mark.parametrize("outcome", ["binary", "continuous"])
+def test_a_layer_of_a_paired_study_may_have_one_sample_of_each_subject(outcome):
+    rng, rows = np.random.default_rng(4), np.arange(80)
+    y = rows % 2 + (outcome == "continuous") * rng.random(80) / 5
+    first, second = (
+        frame(one + 2 * y[:, None] * np.eye(20)[0]) for one in rng.normal(size=(2, 80, 20))
+    )
+    layers = {"a": first, "b": second[rows // 2 % 2 == rows % 2]}
+    y, subject = (pd.Series(one, first.index) for one in (y, rows // 2))
+    found = omicsieve.analyse(layers, y, outcome=outcome, subject=subject, **QUICK).marginal
+    assert found.loc[found["feature"] == "g000", "q_value"].lt(0.01).tolist() == [True, True]
+
+
 @pytest.mark.parametrize(("n_complete", "n_tested"), [(40, 20), (6, 0), (0, 0)])
 def test_selection_takes_only_samples_with_every_layer(n_complete, n_tested):
     rng, y = np.random.default_rng(2), np.arange(80) % 2

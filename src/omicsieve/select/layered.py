@@ -26,14 +26,11 @@ _MOST_DRAWS = 20
 class Layers(Dataset):
     @cached_property
     def datasets(self) -> dict[str, Dataset]:
-        """Each layer as a study of its own samples, compared in the whole study's way."""
-        found = {
+        """Each layer as a study of its own samples, which need not be paired as the others' are."""
+        return {
             name: Dataset(self.cohort.alone(name), self.settings.of_layer(name))
             for name in self.cohort.layer_names
         }
-        for one in found.values():
-            vars(one)["design"] = self.design
-        return found
 
     @cached_property
     def scale(self) -> Scale:
