@@ -36,6 +36,7 @@ _COHORT_DISTANCE, _SAMPLE_DISTANCE, _VOUCHED_DISTANCE = 4.0, 5.0, 20.0
 _SHIFTED_SHARE = 0.1
 _LARGEST_LOGGED = 50
 _FEWEST_ZEROS = 3
+_CODES = (0, 1, 2)
 # The share of its squared coefficients that the whole profile can do without.
 _SPARE_WEIGHT = 0.05
 # The same for a study of several cohorts, whose held-out cohorts lacked features too.
@@ -223,7 +224,7 @@ class FrozenPanel(BaseModel):
     def _is_coded(self) -> bool:
         if self.cohorts:
             return all(own._is_coded for own in self.cohorts.values())
-        return not self.reference and all(one.fill in (0, 1, 2) for one in self.features)
+        return not self.reference and all(one.fill in _CODES for one in self.features)
 
     def _coefficients(self) -> np.ndarray:
         coefficients = np.array([feature.coefficients for feature in self.features])
@@ -304,8 +305,10 @@ class FrozenPanel(BaseModel):
         limit = np.where(faults.isna(), _SAMPLE_DISTANCE, _VOUCHED_DISTANCE)
         faults = faults.where(faults != "")
         is_far = faults.isna() & (self._distances(samples) > limit)
-        faults = faults.mask(is_far, "its values lie many standard deviations from the study's")
         values = samples.reindex(columns=self.needed)
+        if self._is_coded:  # A rare mutation lies far from its mean.
+            is_far &= ~values.fillna(0).isin(_CODES).all(axis=1)
+        faults = faults.mask(is_far, "its values lie many standard deviations from the study's")
         if self.scale == "methylation":
             is_outside = ((values < 0) | (values > self.offset)).any(axis=1)
             return faults.mask(is_outside, f"the study's shares ran from 0 to {self.offset:.0f}")

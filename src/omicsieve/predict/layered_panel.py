@@ -63,9 +63,7 @@ class LayeredPanel(FrozenPanel):
         x, used = {}, np.empty(len(everyone), dtype=object)
         for name, table in tables.items():
             if size := max(len(one.coefficients.get(name, ())) for one, _ in chosen):
-                part = self.layers[name]
-                if not self.is_whole_profile:
-                    part = part.model_copy(update={"features": part.features[:size]})
+                part = self._part(name, size, table.columns)
                 with naming_layer(name):
                     values = part.standardised(part.checked(table, restandardise), restandardise)
                 x[name] = pd.DataFrame(values, table.index).reindex(everyone).to_numpy()
@@ -86,6 +84,14 @@ class LayeredPanel(FrozenPanel):
 
     def size_factors(self, samples: pd.DataFrame, *, cohort: str | None = None) -> pd.Series:
         raise InputError('each layer has its own. Use panel.layers["name"].size_factors.')
+
+    def _part(self, layer: str, size: int, given: pd.Index) -> FrozenPanel:
+        """Keep also the spare features given: one or two alone cannot vouch for a sample."""
+        own = self.layers[layer]
+        if self.is_whole_profile:
+            return own
+        spare = [one for one in own.features[size:] if one.name in given]
+        return own.model_copy(update={"features": [*own.features[:size], *spare]})
 
     def _chosen(self, has: np.ndarray) -> list[tuple[Combination, np.ndarray]]:
         names = np.array(list(self.layers))
