@@ -168,3 +168,39 @@ def test_many_independent_features_put_weak_signals_out_of_reach():
     in_modules = np.repeat(rng.standard_normal((100, 40)), 160, axis=1)
     assert weak_signal_reach(standardise(independent), 100) == pytest.approx(1 / 8, rel=0.1)
     assert weak_signal_reach(standardise(in_modules), 100) == 1
+
+
+def test_a_gap_in_the_only_panel_feature_of_a_layer_is_filled():
+    layers, y = simulated(6, 200, {"a": 1.0, "b": 0})
+    layers["b"][:, 0] += 1.5 * y
+    frames = {name: frame(values) for name, values in layers.items()}
+    panel = omicsieve.analyse(frames, y, panel_size=4, **QUICK).panel
+    (only,) = (one for one in panel.features if one.layer == "b")
+    scores = []
+    for value in (np.nan, only.fill):
+        frames["b"].loc["s000", only.name] = value
+        scores.append(panel.predict(frames)["score"][0])
+    assert scores[0] == pytest.approx(scores[1])
+
+
+def test_the_carrier_of_a_rare_mutation_is_scored():
+    layers, y = simulated(7, 100, {"a": 1.0})
+    frames = {"a": frame(layers["a"]), "mutation": frame(np.isin(np.c_[:100], [1, 3, 5]) * 1.0)}
+    keys = {"layers": {"mutation": {"preprocess": {"scale": "as_is"}}}}
+    profile = omicsieve.analyse(frames, y, **keys, **QUICK).whole_profile
+    assert len(profile.predict(frames)) == 100
+    with pytest.raises(InputError, match="many standard deviations"):
+        profile.predict({"mutation": 50 * frames["mutation"]})
+
+
+def test_a_validation_cohort_of_one_layer_shows_no_gain(tmp_path):
+    layers, y = simulated(8, 100, {"a": 1.0, "b": 1.0})
+    frames = {name: frame(values) for name, values in layers.items()}
+    frames["a"][60:].assign(y=y[60:]).rename_axis("sample").to_csv(tmp_path / "new.csv")
+    found = omicsieve.analyse(
+        {name: one[:60] for name, one in frames.items()},
+        pd.Series(y, frames["a"].index, name="y")[:60],
+        validation={"layers": {"a": {"matrix": tmp_path / "new.csv"}}},
+        **QUICK,
+    ).layers
+    assert found[["method", "cohort_name"]].to_numpy().tolist() == [["layer_alone", "new.csv"]]

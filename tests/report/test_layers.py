@@ -22,6 +22,7 @@ def verdict(layers, whole=0.8, validation=None):
     """Each layer has its performance alone and its gain."""
     results = StudyResults(STORED)
     results.summary.cohort.layers = dict.fromkeys(layers)
+    results.summary.cohort.covariates = []
     results.summary.panel.validation = {}
     rows = [
         (layer, cohort, None, method, False, 100, "auc", *numbers)
@@ -63,6 +64,11 @@ def test_a_validation_cohort_can_object():
     layers = {"a": (GOOD, TINY), "b": (GOOD, TINY)}
     text = verdict(layers, validation=layers | {"b": (GOOD, CLEAR)})
     assert text.endswith("one would do. But in validation, b does add")
+
+
+def test_a_validation_cohort_that_lacks_a_layer_cannot_object():
+    layers = dict.fromkeys("abc", (GOOD, TINY))
+    assert "But" not in verdict(layers, validation=dict.fromkeys("ab", (GOOD, CLEAR)))
 
 
 def test_one_named_layer_reads_like_a_matrix(tmp_path):

@@ -28,6 +28,16 @@ def the_rest(found: Performance, cohort: str = "held_out") -> str:
     return others + " and the covariates" * bool(given)
 
 
+def _lacked(found: Performance, cohort: str) -> str:
+    """A gain is over less, and so larger, in a validation cohort that lacks some of the rest."""
+    table = found.table("layers")
+    own = table[table["cohort"] == cohort]
+    lacked = [name for name in found.results.layers if name not in set(own["layer"])]
+    if found.cohort.covariates and not own["with_covariates"].any():
+        lacked.append("the covariates")
+    return f", which lacks {joined(lacked)}" if lacked and cohort != "held_out" else ""
+
+
 def layer_answer(results: StudyResults) -> list[Answer]:
     """Judge by the held-out samples, and let a validation cohort object."""
     if not results.layers:
@@ -39,19 +49,22 @@ def layer_answer(results: StudyResults) -> list[Answer]:
         detail = "That takes several splits of enough samples, or a validation cohort."
         return [Answer(_QUESTION, "It is not known what each layer adds", [detail], _SECTION)]
     first, *later = (cohort for cohort in found.sources if cohort in set(gains["cohort"]))
-    places = {cohort: f"v{title[1:]}" for cohort, title in found.sources.items()}
+    places = {key: f"v{title[1:]}{_lacked(found, key)}" for key, title in found.sources.items()}
     each = {key: joined(map(_adds, own.itertuples())) for key, own in gains.groupby("cohort")}
     own = table[table["cohort"] == first]
     scores = (
         f"{row.layer} {row.value:.2f}" for row in own.itertuples() if row.method == LAYER_ALONE
     )
-    verdict = f"To the {found.metric} of {the_rest(found, first)}, {each[first]}"
+    has_gaps = first == "held_out" and found.cohort.n_complete not in (None, found.cohort.n_samples)
+    rest = the_rest(found, first) + ", where measured" * has_gaps
+    verdict = f"To the {found.metric} of {rest}, {each[first]}"
     details = [f"{capitalised(found.metric)} alone: {joined(scores)}."]
     if shared := _shared_signal(own):
         verdict, details = shared, [*details, f"{verdict}."]
     if first != "held_out":
         verdict = in_cohort(places[first], verdict)
-    adding = gains[gains["ci_low"] > 0]
+    comparable = [first, *(cohort for cohort in later if not _lacked(found, cohort))]
+    adding = gains[(gains["ci_low"] > 0) & gains["cohort"].isin(comparable)]
     is_new = ~adding["layer"].isin(adding.loc[adding["cohort"] == first, "layer"])
     if names := list(adding.loc[is_new, "layer"].unique()):
         verdict += f". But in validation, {joined(names)} {'does' if len(names) == 1 else 'do'} add"

@@ -68,9 +68,7 @@ class ValidationCohort(LayeredInput):
 
     @property
     def title(self) -> str:
-        if self.layers:
-            return self.name or "validation"
-        source = self.matrix[0]
+        source = self.parts[0].matrix[0]
         if isinstance(source, InputFile):
             return self.name or source.object or source.sheet or source.path.name
         return self.name or source.title

@@ -66,7 +66,9 @@ def validated_layers(
         )
         for layer, scored in layer_scores(prepared, stack, x, cohort, np.zeros(len(x), dtype=int))
     ]
-    return joined(tables).assign(cohort="validation", cohort_name=name)
+    table = joined(tables).assign(cohort="validation", cohort_name=name)
+    has_rest = len(admitted.layers) > 1 or not cohort.covariates.columns.empty
+    return table if has_rest else table[table["method"] == LAYER_ALONE]
 
 
 def _bootstrapped(judge: Judge, scored: Mapping[str, Scored], seed: int) -> pd.DataFrame:
