@@ -20,7 +20,9 @@ COPIES = 10
 _SMALLEST_SUMMARISED = 3
 _PLANS = {
     "quick": PLANS["quick"],
-    "full": replace(PLANS["quick"], chains=2, pauses_scans=False, breadth=PLANS["full"].breadth),
+    "full": replace(
+        PLANS["quick"], chains=2, pauses_scans=False, breadth=2 * PLANS["quick"].breadth
+    ),
 }
 _LEAST_INCLUSION = 0.1
 _MONTE_CARLO_ERROR = 0.05
@@ -60,7 +62,8 @@ def draw_groups(
     stacked = np.empty((p + len(summarised), COPIES + 1, n), dtype=np.float32)
     fit_group_sampler(training, groups, COPIES).draw(COPIES, rng, stacked[:p, :COPIES])
     hide_among(stacked[:p], training.x, real[groups])
-    stacked[p:] = _components(stacked[:p], groups, summarised, training.covariates)
+    if len(summarised):
+        stacked[p:] = _components(stacked[:p], groups, summarised, training.covariates)
     reserve = DrawnReserve.of(stacked.transpose(1, 2, 0), training.covariates, plan.room(n))
     return GroupLineup(training, reserve, np.concatenate([groups, summarised]), real, plan)
 
@@ -86,8 +89,10 @@ def _components(
     With it, a sparse model can explain an outcome that a whole module drives.
     """
     p, places, n = hidden.shape
+    members, weights = np.flatnonzero(np.isin(groups, summarised)), np.zeros(p)
     # Weights that were fitted to the real columns would mark their place.
-    weights = summary_weights(residuals(hidden[:, 0].T, covariate_basis(covariates)), groups)
+    adjusted = residuals(hidden[members, 0].T, covariate_basis(covariates))
+    weights[members] = summary_weights(adjusted, groups[members])
     mix = by_group(weights, groups)[:, summarised].T.tocsr()
     components = (mix @ hidden.reshape(p, -1)).reshape(-1, places, n)
     standardise_rows(components)

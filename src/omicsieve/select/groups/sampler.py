@@ -41,8 +41,15 @@ class BlockSampler:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return features by copies by rows, and the part that a feature's copies share."""
         drawn, centres = self.law.draw(copies, rng, out)
+        # Most features are only scaled, which needs no second array.
+        scales = self.to_features.diagonal()
+        mixed = np.flatnonzero(np.diff(self.to_features.indptr) > (scales != 0))
+        sources = np.unique(self.to_features[mixed].indices)
+        mix = self.to_features[mixed][:, sources]
         for copy in range(copies):
-            drawn[:, copy] = self.to_features @ drawn[:, copy]
+            moved = mix @ drawn[sources, copy]
+            drawn[:, copy] *= scales[:, None]
+            drawn[mixed, copy] = moved
         centres = self.to_features @ centres
         restore_values(drawn, centres, self.x, self.irregular, rng)
         return drawn, centres
