@@ -204,3 +204,13 @@ def test_a_validation_cohort_of_one_layer_shows_no_gain(tmp_path):
         **QUICK,
     ).layers
     assert found[["method", "cohort_name"]].to_numpy().tolist() == [["layer_alone", "new.csv"]]
+
+
+def test_who_lacks_a_layer_is_compared_with_none_of_its_clouds():
+    layers, y = simulated(9, 160, {"a": 0, "b": 0}, width=200)
+    rng = np.random.default_rng(90)
+    layers["a"] += 2 * rng.standard_normal(200) * (rng.random((160, 1)) < 0.15 + 0.7 * y[:, None])
+    layers["a"][:40] = np.nan
+    strata = layered(layers, y).whole().strata
+    assert len(set(strata[40:])) == 2
+    assert set(strata[:40]).isdisjoint(strata[40:])

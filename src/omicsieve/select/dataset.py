@@ -218,6 +218,10 @@ class Prepared:
             return None
         return self.clouds.labels(self.test_x)
 
+    def strata_of(self, features: np.ndarray) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """Return the strata of training and held-out rows in which a list is scored."""
+        return self.strata, self.test_strata
+
     @property
     def cloud_columns(self) -> np.ndarray:
         """The strata as standardised covariates. Without strata, there are no columns."""

@@ -17,6 +17,7 @@ from omicsieve.select.dataset import Dataset, Member, Prepared
 from omicsieve.select.distinct import FEWEST_ROWS, Distinct
 from omicsieve.select.problem import Problem
 from omicsieve.stats.clouds import Clouds
+from omicsieve.stats.confounding import are_related
 from omicsieve.stats.covariates import CovariateCoder
 
 _MOST_DRAWS = 20
@@ -126,14 +127,35 @@ class Layered(Prepared):
         return self._crossed(self.test, own)
 
     def _crossed(self, cohort: Cohort, labels: list[np.ndarray | None]) -> np.ndarray | None:
-        """Number each combination of the layers' clouds. Who lacks a layer is in its first."""
+        """Number each combination of the layers' clouds. Who lacks a layer is in none of its."""
         if all(one.prepared.strata is None for one in self.layers):
             return None
         codes = np.zeros(len(cohort.samples), dtype=np.int64)
         for one, has, own in zip(self.layers, cohort.has_layers.T, labels, strict=True):
-            codes *= len(one.prepared.clouds.splits) + 1
-            codes[has] += 0 if own is None else own
+            if one.prepared.strata is not None:
+                codes *= len(one.prepared.clouds.splits) + 2
+                codes[has] += 0 if own is None else own + 1
         return codes
+
+    def strata_of(self, features: np.ndarray) -> tuple[np.ndarray | None, np.ndarray | None]:
+        """A forest sees who lacks a layer, which must earn nothing where it follows the outcome."""
+        assert self.test is not None, "only a repetition has held-out rows"
+        has = self.train.has_layers
+        telling = [
+            at
+            for at, one in enumerate(self.layers)
+            if not has[:, at].all()
+            and np.isin(features, one.columns).any()
+            and are_related(has[:, [at]].astype(float), self.train.outcome)
+        ]
+        if not telling:
+            return super().strata_of(features)
+        train, test = (
+            one.has_layers[:, telling] @ 2 ** np.arange(len(telling))
+            + (0 if clouds is None else clouds * 2 ** len(telling))
+            for one, clouds in ((self.train, self.strata), (self.test, self.test_strata))
+        )
+        return train, test
 
     @property
     def cloud_columns(self) -> np.ndarray:
