@@ -77,8 +77,14 @@ def _by_class(
 
 
 def _by_layer(panel: LayeredPanel, describe: Callable[[FrozenPanel], str]) -> str:
-    texts = {one.layer: describe(panel.layers[one.layer]) for one in panel.features}
-    return "; and ".join(f"{text}, in the layer {name}" for name, text in texts.items() if text)
+    names: dict[str, list[str]] = {}
+    for name in dict.fromkeys(one.layer for one in panel.features):
+        names.setdefault(describe(panel.layers[name]), []).append(name)
+    return "; and ".join(
+        f"{text}, in the layer{'s' * (len(own) > 1)} {' and '.join(own)}"
+        for text, own in names.items()
+        if text
+    )
 
 
 def size_factor_rule(panel: FrozenPanel) -> str:

@@ -41,6 +41,9 @@ def held_out_layers(prepared: Prepared, evaluation: pd.DataFrame) -> pd.DataFram
         if len(splits := evaluation[evaluation["layer"] == name]):
             trials = int(subject_codes(own.train).max()) + 1
             table = summarise_splits(splits.replace({"method": _ROLES}), trials)
+            # A few splits may show the very same gain, which does not make it certain.
+            is_flat = (table["ci_low"] > 0) & (table["ci_high"] - table["ci_low"] < 1e-9)
+            table.loc[is_flat, ["ci_low", "ci_high"]] = np.nan
             tables.append(_named(table, name, len(rows), prepared.train.covariates))
     return joined(tables).assign(cohort="held_out", cohort_name=None)
 
