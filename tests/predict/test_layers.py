@@ -12,6 +12,7 @@ from omicsieve.predict.freezing import fit_prepared, freeze, value_limits
 from omicsieve.predict.held_out import score_panels
 from omicsieve.predict.layer_weights import layer_weights, weak_signal_reach
 from omicsieve.predict.metrics import auc
+from omicsieve.predict.repetitions import Candidate, score_candidates
 from omicsieve.predict.settings import Prediction
 from omicsieve.stats.adjust import standardise
 from omicsieve.stats.linear import to_predictions
@@ -76,6 +77,14 @@ def test_having_a_layer_earns_no_credit():
         layers["b"][(y == 0) & (np.arange(200) > 30)] = np.nan
         found.append(mean_aucs(layered(layers, y), 1)["whole_profile", ""])
     assert np.mean(found) < 0.57
+
+
+def test_a_forest_earns_no_credit_for_who_was_measured():
+    layers, y = simulated(0, 200, {"a": 0, "b": 0})
+    layers["b"][(y == 0) & (np.arange(200) > 60)] = np.nan
+    data, every = layered(layers, y), Candidate("all", np.arange(80), models=("forest",))
+    table = pd.concat(score_candidates(data.repetition(at), [every]) for at in range(6))
+    assert table.loc[table["metric"] == "auc", "value"].mean() < 0.65
 
 
 def test_covariates_count_whatever_the_layers_hold():

@@ -79,14 +79,15 @@ def holdout(prepared: Prepared, candidate: Candidate) -> Holdout:
             new_covariates(prepared, test.covariates),
         )
         parts = [np.hstack(both, dtype=np.float32) for both in zip(parts, coded, strict=True)]
-    strata = None if prepared.strata is None else prepared.strata[rows]
+    strata, test_strata = prepared.strata_of(candidate.features)
+    strata = None if strata is None else strata[rows]
     return Holdout(
         within_strata(parts[0], strata, parts[0], strata),
         in_one_unit(train.outcome.take(rows)),
-        within_strata(parts[1], prepared.test_strata, parts[0], strata),
+        within_strata(parts[1], test_strata, parts[0], strata),
         test.outcome,
         child_seed(prepared.seed, "evaluation"),
-        prepared.test_strata,
+        test_strata,
     )
 
 
