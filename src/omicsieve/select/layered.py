@@ -1,13 +1,14 @@
 """Several assays of the same samples as one training set. Each is preprocessed alone."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from omicsieve.core.errors import naming_layer
-from omicsieve.core.seeds import child_rng
+from omicsieve.core.errors import InputError, naming_layer
+from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.core.terms import Scale
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.data.cohort.subjects import as_units, subject_codes
@@ -37,6 +38,16 @@ class Layers(Dataset):
     def scale(self) -> Scale:
         """Each layer has its own."""
         return "as_is"
+
+    def repetition(self, number: int) -> Prepared:
+        """Draw again if a tiny layer has no feature left, as when all carriers are held out."""
+        seed = child_seed(self.settings.seed, "repetition", number)
+        rng = child_rng(seed, "split")
+        for _ in range(_MOST_DRAWS):
+            with suppress(InputError):
+                train, test = self.split(rng)
+                return self.prepare(self.cohort.take(train), self.cohort.take(test), seed)
+        return super().repetition(number)
 
     def split(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """Draw again if a layer of few samples would lose most of one class."""
