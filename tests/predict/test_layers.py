@@ -223,3 +223,17 @@ def test_who_lacks_a_layer_is_compared_with_none_of_its_clouds():
     strata = layered(layers, y).whole().strata
     assert len(set(strata[40:])) == 2
     assert set(strata[:40]).isdisjoint(strata[40:])
+
+
+def test_a_split_leaves_a_tiny_layer_something_to_fit():
+    layers, y = simulated(10, 40, {"a": 0})
+    data = layered(layers | {"mutation": np.eye(40)[:, :1]}, y)
+    assert all(data.repetition(at).x[:, -1].any() for at in range(15))
+
+
+def test_a_layer_of_a_few_samples_gets_no_held_out_score():
+    layers, y = simulated(11, 60, {"a": 1.0, "b": 0})
+    frames = {"a": frame(layers["a"]), "b": frame(layers["b"])[:12]}
+    found = omicsieve.analyse(frames, pd.Series(y, frames["a"].index), **QUICK | {"repetitions": 4})
+    assert set(found.layers["layer"]) == {"a"}
+    assert "not known what b may add" in repr(found)

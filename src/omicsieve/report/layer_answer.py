@@ -68,6 +68,8 @@ def layer_answer(results: StudyResults) -> list[Answer]:
     is_new = ~adding["layer"].isin(adding.loc[adding["cohort"] == first, "layer"])
     if names := list(adding.loc[is_new, "layer"].unique()):
         verdict += f". But in validation, {joined(names)} {'does' if len(names) == 1 else 'do'} add"
+    if unknown := [name for name in results.layers if name not in set(gains["layer"])]:
+        details.append(f"It is not known what {joined(unknown)} may add: too little was measured.")
     details += [f"In {places[cohort]}, {each[cohort]}." for cohort in later]
     return [Answer(_QUESTION, verdict, details, _SECTION)]
 

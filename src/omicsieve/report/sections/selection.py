@@ -41,6 +41,10 @@ def _facts(results: StudyResults, method: MethodSummary) -> str:
     if method.n_screened < method.n_tested:
         facts.append(f"A screen first kept {method.n_screened:,}.")
     facts += map(sentence, filter(None, [method.explanation, *method.notes]))
+    if (cohort := results.summary.cohort).n_complete not in (None, cohort.n_samples):
+        facts.append(
+            f"Only samples with every layer serve, of which there are {cohort.n_complete:,}."
+        )
     return plain(" ".join(facts))
 
 

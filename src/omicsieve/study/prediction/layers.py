@@ -10,7 +10,7 @@ from omicsieve.core.seeds import child_rng
 from omicsieve.data.cohort.subjects import subject_codes
 from omicsieve.predict.evidence.bootstrap import bootstrapped
 from omicsieve.predict.evidence.intervals import summarise_splits, widened
-from omicsieve.predict.evidence.judge import Judge
+from omicsieve.predict.evidence.judge import Judge, subjects_by_class
 from omicsieve.predict.evidence.scored import Scored
 from omicsieve.predict.layer_gains import layer_scores
 from omicsieve.predict.layered_panel import LayeredPanel
@@ -32,14 +32,20 @@ from omicsieve.study.tables import joined
 # A layer's gain over the rest is measured as the panel's is over the covariates.
 _ROLES = {LAYER_ALONE: PANEL, WITH_LAYER: WITH_COVARIATES, WITHOUT_LAYER: COVARIATES}
 _METHODS = {role: method for method, role in _ROLES.items()} | {GAIN: "gain"}
+_FEWEST_TO_MEASURE = 10
+"""Subjects of each class, in a layer that most samples lack. A split holds out about two."""
 
 
 def held_out_layers(prepared: Prepared, evaluation: pd.DataFrame) -> pd.DataFrame:
     """Take the rows of `evaluation.parquet` that have a `layer`."""
     tables = []
     for name, rows, _, own in prepared.layers:
+        subjects = subject_codes(own.train)
+        is_scarce = subjects_by_class(own.train.outcome, subjects).min() < _FEWEST_TO_MEASURE
+        if is_scarce and 2 * len(rows) < len(prepared.train.samples):
+            continue
         if len(splits := evaluation[evaluation["layer"] == name]):
-            trials = int(subject_codes(own.train).max()) + 1
+            trials = int(subjects.max()) + 1
             table = summarise_splits(splits.replace({"method": _ROLES}), trials)
             # A few splits may show the very same gain, which does not make it certain.
             is_flat = (table["ci_low"] > 0) & (table["ci_high"] - table["ci_low"] < 1e-9)
