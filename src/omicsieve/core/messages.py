@@ -1,5 +1,7 @@
 """Turning pydantic's validation errors into short messages."""
 
+import re
+
 from pydantic import ValidationError
 
 
@@ -22,4 +24,11 @@ def plain_faults(error: ValidationError) -> str:
         else:
             text = f"{fault['msg']}, but found {fault['input']!r}."
         lines.append(f"{'.'.join(keys)}: {text}" if keys else text)
-    return "\n".join(dict.fromkeys(lines))
+    return "\n".join(
+        one for one in dict.fromkeys(lines) if _unqualified(one) not in {*lines} - {one}
+    )
+
+
+def _unqualified(line: str) -> str:
+    """Each layer takes the study's keys, and so repeats their faults."""
+    return re.sub(r"\blayers\.[\w-]+\.", "", line, count=1)

@@ -241,3 +241,10 @@ def test_too_many_layers_are_refused_before_any_is_read(tmp_path):
     layers = {f"l{at}": {"matrix": "absent.csv"} for at in range(11)}
     with pytest.raises(InputError, match="at most 10"):
         parse(tmp_path, {"layers": layers, "outcome": BINARY})
+
+
+def test_a_fault_in_the_studys_keys_is_not_repeated_for_each_layer(tmp_path):
+    layers = {name: {"matrix": "rna.csv"} for name in "ab"}
+    with pytest.raises(InputError) as caught:
+        parse(tmp_path, {"layers": layers, "outcome": BINARY | {"type": "binery"}})
+    assert str(caught.value).count("binery") == 1
