@@ -23,7 +23,10 @@ def layer_measures(found: Performance) -> pd.DataFrame:
 
 def the_rest(found: Performance, cohort: str = "held_out") -> str:
     table = found.table("layers")
-    given = table.loc[table["cohort"] == cohort, "with_covariates"].any()
+    own = table[table["cohort"] == cohort]
+    given = own["with_covariates"].any()
+    if given and cohort != "held_out" and own["layer"].nunique() == 1:
+        return "the covariates"
     others = "the other layer" + "s" * (len(found.results.layers) > 2)
     return others + " and the covariates" * bool(given)
 
