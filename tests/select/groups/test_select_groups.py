@@ -7,6 +7,9 @@ from benchmarks.groups import near_copies
 from omicsieve.core.errors import InputError
 from omicsieve.study.tables import COLUMNS
 
+OF_A_STUDY = ("method", "layer", "layers", "stand_in_layers")
+OWN_COLUMNS = [column for column in COLUMNS["groups"] if column not in OF_A_STUDY]
+
 RESOLUTIONS = ["r0.9", "r0.7", "r0.5", "r0.3", "combined"]
 
 
@@ -99,7 +102,7 @@ def test_no_resolution_lists_a_group_at_a_level_that_leaves_the_one_list_empty(m
 
 def test_each_resolution_holds_every_feature_once(modules):
     X, _, table = modules
-    assert list(table) == [column for column in COLUMNS["groups"] if column != "method"]
+    assert list(table) == OWN_COLUMNS
     assert table["resolution"].unique().tolist() == RESOLUTIONS
     for _, rows in table.groupby("resolution"):
         assert sorted(rows["features"].explode()) == list(X.columns)
@@ -152,7 +155,7 @@ def test_too_few_samples_select_nothing_and_claim_nothing():
 def test_a_constant_matrix_gives_an_empty_table_with_its_columns():
     table = omicsieve.select_groups(frame(np.ones((20, 3))), np.arange(20) % 2)
     assert table.empty
-    assert list(table) == [column for column in COLUMNS["groups"] if column != "method"]
+    assert list(table) == OWN_COLUMNS
 
 
 @pytest.mark.parametrize("option", [{"fdr": 10}, {"random_state": None}])
