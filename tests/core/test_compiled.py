@@ -56,3 +56,14 @@ def test_with_no_place_for_compiled_code_it_runs_and_names_the_remedy(tmp_path):
     answers, complaints = call_together(tmp_path, 1, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
     assert answers == ["6.0 1"]
     assert complaints.count("NUMBA_CACHE_DIR") == 1
+
+
+def test_an_update_reaches_compiled_code_that_calls_it_from_another_file(tmp_path):
+    head, _, total = MODULE.split("\n\n")
+    (tmp_path / "sums.py").write_text(f"{head}\nfrom parts import double\n{total}")
+    for product, expected in (("2 * x", "6.0 1"), ("10 * x", "30.0 1"), (None, "30.0 0")):
+        if product:
+            (tmp_path / "parts.py").write_text(MODULE.replace("2 * x", product))
+        command = [sys.executable, "-c", CALL]
+        done = subprocess.run(command, cwd=tmp_path, input="\n", text=True, capture_output=True)
+        assert done.stdout.strip() == expected, done.stderr

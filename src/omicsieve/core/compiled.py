@@ -10,6 +10,7 @@ from typing import Any
 import numba
 from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.dispatcher import Dispatcher
 
 
 def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -22,9 +23,22 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
             _warn_of_no_cache()
         if hasattr(dispatcher, "stats") and (folder := dispatcher.stats.cache_path):
             _compile_in_turn(dispatcher, Path(folder, f"{function.__module__}.{function.__name__}"))
+            _expire_with_callees(dispatcher, function)
         return dispatcher
 
     return decorate
+
+
+def _expire_with_callees(dispatcher: Any, function: Callable[..., Any]) -> None:
+    """numba watches only a function's own file, so an update elsewhere would leave old code."""
+    imported = [
+        one
+        for one in function.__globals__.values()
+        if isinstance(one, Dispatcher) and one.stats.cache_path
+        if one.py_func.__module__ != function.__module__
+    ]
+    stamps = [one._cache._cache_file._source_stamp for one in (dispatcher, *imported)]
+    dispatcher._cache._cache_file._source_stamp = stamps
 
 
 def _compile_in_turn(dispatcher: Any, name: Path) -> None:
