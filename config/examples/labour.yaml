@@ -10,6 +10,7 @@ studies:
     subject: Id
     # Ten other women. Six of their 27 samples lack proteins, and their CyTOF is on another scale.
     validation:
+      name: other women
       layers:
         cytof: {matrix: {source: catalogue, name: labour-validation-cytof}}
         protein: {matrix: {source: catalogue, name: labour-validation-proteins}}

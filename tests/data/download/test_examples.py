@@ -77,7 +77,7 @@ def test_the_example_of_several_layers(server, shared_data, monkeypatch):
     monkeypatch.setenv("OMICSIEVE_MIRROR", str(shared_data))
     (study,) = load_config(EXAMPLES / "labour.yaml").studies.values()
     inputs, _ = read_inputs(study, load_study_cohort(study))
-    cohorts = inputs.cohort, inputs.validation["validation"]
+    cohorts = inputs.cohort, inputs.validation["other women"]
     assert [one.has_layers.sum(axis=0).tolist() for one in cohorts] == [[150, 150], [27, 21]]
     assert [len(set(one.subjects)) for one in cohorts] == [53, 10]
     assert not server.requests
