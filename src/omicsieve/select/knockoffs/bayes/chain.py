@@ -14,19 +14,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from omicsieve.core.compiled import njit
+from omicsieve.select.knockoffs.bayes.products import (
+    COMPILED,
+    INNER,
+    fill_products,
+    products_and_squares,
+)
 from omicsieve.select.knockoffs.bayes.response import Response
 
-# numba optimises a callee on its own and again in each caller, and under fastmath the copies round
-# differently. A call would bind to whichever copy the process met first, hence `forceinline`.
-COMPILED: dict[str, Any] = {
-    "cache": True,
-    "fastmath": True,
-    "error_model": "numpy",
-    "forceinline": True,
-    "no_cfunc_wrapper": True,
-}
-INNER = COMPILED | {"cache": False, "no_cpython_wrapper": True}
-"""For functions that only compiled code calls. Their wrappers would be much of the compiling."""
 _F = np.float32
 NONE = -1
 MOST_PAIRS = 15
@@ -141,7 +136,7 @@ def fit_model(values: np.ndarray, response: Response, model: Model) -> Fit:
     slab_mean, slab_precision = _slab(model)
     predictor, residuals, weights = np.empty(n, _F), np.empty(n, _F), np.empty(n, _F)
     root, step, pull = np.zeros((m, m)), np.zeros(m), np.zeros(m)
-    best = -1e30
+    products, best = np.empty((m + 1, m), _F), -1e30
     for _ in range(40):
         for i in range(n):
             predictor[i] = 0
@@ -160,7 +155,7 @@ def fit_model(values: np.ndarray, response: Response, model: Model) -> Fit:
                 beta[a] -= step[a]
             continue
         best = height
-        products = np.dot(_weighted(design, weights, residuals), design.T)
+        fill_products(_weighted(design, weights, residuals), design, products)
         decrement, evidence = 0.0, height + (m - n_free) * np.log(slab_precision) / 2
         for a in range(m):
             for b in range(a + 1):
@@ -212,22 +207,23 @@ def _scan(values: np.ndarray, fit: Fit, partner: int) -> Scan:
                 inverse[a, b] -= factor * inverse[c, b]
         for b in range(m):
             inverse[a, b] /= fit.root[a, a]
-    weights, residuals = np.empty(n, _F), np.empty(n, _F)
+    weights, residuals = np.empty((2, n), _F), np.empty(n, _F)
     factors = values[max(partner, 0)]
     for i in range(n):
         factor = _F(1) if partner == NONE else factors[i]
-        weights[i], residuals[i] = fit.weights[i] * factor, fit.residuals[i] * factor
-    probes = np.dot(inverse, _weighted(fit.design, weights, residuals))
-    projections = np.dot(probes, values.T)
-    if partner != NONE:
+        weights[1, i], residuals[i] = fit.weights[i] * factor, fit.residuals[i] * factor
+        weights[0, i] = weights[1, i] * factor
+    probes = _weighted(fit.design, weights[1], residuals)
+    # Downwards, so that each row still finds those above it unchanged.
+    for a in range(m - 1, -1, -1):
+        row, factor = probes[a], inverse[a, a]
         for i in range(n):
-            weights[i] *= factors[i]
-    curvatures = np.empty(p, _F)
-    for j in range(p):
-        total = _F(0)
-        for i in range(n):
-            total += weights[i] * values[j, i] * values[j, i]
-        curvatures[j] = total
+            row[i] *= factor
+        for c in range(a):
+            factor = inverse[a, c]
+            for i in range(n):
+                row[i] += factor * probes[c, i]
+    projections, curvatures = products_and_squares(probes, weights, values)
     for a in range(m):
         for j in range(p):
             curvatures[j] -= projections[a, j] * projections[a, j]

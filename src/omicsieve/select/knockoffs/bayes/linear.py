@@ -11,7 +11,8 @@ import numpy as np
 
 from omicsieve.core.compiled import njit
 from omicsieve.select.knockoffs.background import Background
-from omicsieve.select.knockoffs.bayes.chain import COMPILED, INNER, NONE, Columns, decay
+from omicsieve.select.knockoffs.bayes.chain import NONE, Columns, decay
+from omicsieve.select.knockoffs.bayes.products import COMPILED, INNER, products
 
 # The kinds of effect, in standard errors: about the least that can be listed, and a large one. Each
 # sign has its own weight, because the effects on an outcome often point one way.
@@ -69,7 +70,7 @@ def run_sweeps(
     values = columns.values
     starts = np.searchsorted(columns.feature, np.arange(columns.feature[-1] + 2))
     axes = background.removed(np.column_stack([unexplained(values, each) for each in chains]))
-    overlaps = values @ axes.T
+    overlaps = products(values, axes)
     information = 1 - np.einsum("ja,ja->j", overlaps, overlaps) / values.shape[1]
     means, priors = _MEANS[:, None].astype(_F), _VARIANCES[:, None].astype(_F)
     variances = 1 / (information.clip(min=0) + 1 / priors)

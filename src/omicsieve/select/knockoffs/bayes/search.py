@@ -15,6 +15,7 @@ from omicsieve.select.knockoffs.bayes.chain import (
     survey,
     walk,
 )
+from omicsieve.select.knockoffs.bayes.products import products
 from omicsieve.select.knockoffs.bayes.response import Response
 
 _POOL = 128
@@ -22,8 +23,6 @@ _STAND_INS = 12
 _STEPS_PER_ROUND = 80
 _MOST_TERMS = 25
 """Steps grow dear with the terms. The linear model serves outcomes with more."""
-_PAIR_CANDIDATES = 60
-_CHUNK = 192
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +74,7 @@ def _nearby(columns: Columns, model: Model, fit: Fit) -> np.ndarray:
         own = slots - len(model.terms)
         without = fit.residuals + fit.weights * fit.design[own] * model.coefficients[own, None]
         probes = columns.values[model.terms[slots, :2]] * without[:, None].astype(np.float32)
-        slopes = np.abs(probes.reshape(2 * len(slots), -1) @ columns.values.T)
+        slopes = np.abs(products(probes.reshape(2 * len(slots), -1), columns.values))
         best = np.argpartition(-slopes, min(_STAND_INS, len(chances) - 1))[:, :_STAND_INS]
         pool = np.union1d(best, members(model))
         chances[pool] += survey(*_within(pool, columns, model), fit, True)
@@ -86,26 +85,6 @@ def _within(pool: np.ndarray, columns: Columns, model: Model) -> tuple[Columns, 
     positions = np.zeros(len(columns.values), dtype=np.int64)
     positions[pool] = np.arange(len(pool))
     return Columns(*(field[pool] for field in columns)), renumbered(model, positions)
-
-
-def promising_pairs(values: np.ndarray, response: Response, model: Model) -> np.ndarray:
-    """Score all products of two columns against the model's residuals. Return the best as terms.
-
-    A walk alone would rarely meet a pair whose members have no effect by themselves.
-    """
-    residuals = fit_model(values, response, model).residuals
-    partners, slopes = np.zeros(len(values), dtype=np.int64), np.zeros(len(values))
-    later = np.tri(_CHUNK, k=-1, dtype=np.float32).T.copy()
-    for start in range(0, len(values), _CHUNK):
-        chunk = slice(start, start + _CHUNK)
-        products = (values[chunk] * residuals) @ values[start:].T
-        size = len(products)
-        products[:, :size] *= later[:size, :size]
-        best = np.abs(products, out=products).argmax(axis=1)
-        partners[chunk], slopes[chunk] = start + best, products[np.arange(size), best]
-    chosen = np.argsort(-slopes, kind="stable")[:_PAIR_CANDIDATES]
-    is_negative = (values[chosen] * values[partners[chosen]]) @ residuals < 0
-    return np.column_stack([chosen, partners[chosen], np.where(is_negative, -1, 1)])
 
 
 def with_pairs(columns: Columns, response: Response, model: Model, pairs: np.ndarray) -> Model:

@@ -10,6 +10,7 @@ from omicsieve.core.outcome import Outcome
 from omicsieve.select.knockoffs.bayes.chain import NONE, Columns, Model, fit_model
 from omicsieve.select.knockoffs.bayes.decision import blend
 from omicsieve.select.knockoffs.bayes.linear import Effects, no_effects, run_sweeps, unexplained
+from omicsieve.select.knockoffs.bayes.pairs import promising_pairs
 from omicsieve.select.knockoffs.bayes.race import Race
 from omicsieve.select.knockoffs.bayes.response import Response, linear_responses, responses
 from omicsieve.select.knockoffs.bayes.search import (
@@ -17,7 +18,6 @@ from omicsieve.select.knockoffs.bayes.search import (
     count_pairs,
     empty_model,
     members,
-    promising_pairs,
     renumbered,
     run_leg,
     with_pairs,
@@ -115,7 +115,9 @@ def bayes_scores(
         stages = []
         for part, models in zip(parts, chains, strict=True):
             if can_scan and (count_pairs(models[0]) or not may_pause):
-                pairs = promising_pairs(live.values, part, models[0])
+                pairs = promising_pairs(
+                    live.values, fit_model(live.values, part, models[0]).residuals
+                )
                 models = [with_pairs(live, part, model, pairs) for model in models]
             stages.append(_pooled([run_leg(live, part, model, rounds, rng) for model in models]))
         if outcome.type == "continuous" and len(parts) > 1:
