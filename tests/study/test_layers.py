@@ -156,3 +156,12 @@ def test_three_against_three_in_two_layers():
     layers = {"rna": frame(rna), "protein": frame(protein)}
     listed = omicsieve.analyse(layers, y, **QUICK | {"repetitions": 2}).shortlist
     assert len(listed.query("layer == 'protein' and feature < 'g010'")) >= 8
+
+
+def test_a_large_layer_does_not_crowd_out_the_modules_of_a_small_one():
+    rng, y = np.random.default_rng(7), np.arange(48) % 2
+    large = np.repeat(rng.standard_normal((48, 12)), 100, axis=1) + rng.standard_normal((48, 1200))
+    small = rng.standard_normal((48, 40))
+    small[:, :8] += 3 * y[:, None]
+    modules = tables_of(layered({"large": large, "small": small}, y))["modules"]
+    assert [name[:6] for name in modules.query("q_value <= 0.1")["lead_feature"]] == ["small:"]

@@ -105,6 +105,11 @@ class Member(NamedTuple):
     columns: np.ndarray
     prepared: "Prepared"
 
+    @property
+    def span(self) -> slice:
+        """A layer's columns, which lie side by side."""
+        return slice(self.columns[0], self.columns[-1] + 1)
+
     def moved(self, values: np.ndarray, target: Preprocessor) -> np.ndarray:
         """Give transformed values the mean and spread that they have in the training set."""
         own = self.prepared.preprocessor

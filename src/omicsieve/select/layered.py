@@ -96,7 +96,7 @@ class Layered(Prepared):
     def x(self) -> np.ndarray:
         x = np.zeros((len(self.train.samples), len(self.preprocessor.kept)), dtype=np.float32)
         for one in self.layers:
-            x[one.rows, _span(one)] = one.prepared.x
+            x[one.rows, one.span] = one.prepared.x
         return x
 
     @cached_property
@@ -109,7 +109,7 @@ class Layered(Prepared):
         x = np.full((len(self.test.samples), len(self.preprocessor.kept)), np.nan, np.float32)
         for one, has in zip(self.layers, self.test.has_layers.T, strict=True):
             if has.any():
-                x[has, _span(one)] = one.prepared.test_x
+                x[has, one.span] = one.prepared.test_x
         return x
 
     @cached_property
@@ -209,7 +209,3 @@ class Layered(Prepared):
         units = as_units(train, self.dataset.design, child_rng(0))
         assays = tuple(one.unseeded(len(self.train.samples), rows) for one in self.layers)
         return replace(self, train=train, units=units, assays=assays)
-
-
-def _span(layer: Member) -> slice:
-    return slice(layer.columns[0], layer.columns[-1] + 1)

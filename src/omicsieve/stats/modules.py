@@ -1,5 +1,6 @@
 """Modules of features that rise and fall together: rotated factors, learned without the outcome."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,16 +28,18 @@ class Modules:
     """Each member's correlation with its module."""
 
     @classmethod
-    def learn(cls, x: np.ndarray, n_independent: int) -> Self:
+    def learn(
+        cls, x: np.ndarray, n_independent: int, layers: Sequence[slice] = (slice(None),)
+    ) -> Self:
         """Find factors of standardised columns, and let their members define the modules.
 
         A score from its members alone is found again in other samples more often than the factor.
+        Each layer has factors of its own, or a large one would take them all. Members may come
+        from any layer, and alike modules are joined.
         """
-        most = min(n_independent // _PER_FACTOR, x.shape[1] // _PER_FACTOR, _MOST_FACTORS)
-        components = principal_components(x, max(most, 1))[0]
-        if not components.size or x.shape[1] < _SMALLEST_MODULE:
-            return cls([], [])
-        factors = components @ varimax(_correlations(x, components))
+        # The tests of modules given each other need most of the samples left over.
+        most = min(n_independent // max(_PER_FACTOR, _PER_FACTOR // 2 * len(layers)), _MOST_FACTORS)
+        factors = np.hstack([_factors(x[:, own], most) for own in layers])
         return cls._around(x, _merged(cls._around(x, factors), x))
 
     @classmethod
@@ -58,6 +61,13 @@ class Modules:
         """Return each module's sum of members, weighted by their loadings."""
         sums = [x[:, one] @ own for one, own in zip(self.members, self.loadings, strict=True)]
         return np.reshape(sums, (len(sums), len(x))).T.astype(np.float64)
+
+
+def _factors(x: np.ndarray, most: int) -> np.ndarray:
+    components = principal_components(x, max(min(most, x.shape[1] // _PER_FACTOR), 1))[0]
+    if not components.size or x.shape[1] < _SMALLEST_MODULE:
+        return np.empty((len(x), 0))
+    return components @ varimax(_correlations(x, components))
 
 
 def _correlations(x: np.ndarray, scores: np.ndarray) -> np.ndarray:

@@ -17,7 +17,8 @@ _LEAST_OVERLAP = 0.1
 
 def module_table(comparison: Comparison, sets: GeneSets) -> pd.DataFrame:
     """A module passes only if it is associated alone, and in the same way given the others."""
-    modules = Modules.learn(comparison.adjusted, comparison.n_independent)
+    spans = [one.span for one in comparison.prepared.layers]
+    modules = Modules.learn(comparison.adjusted, comparison.n_independent, spans)
     if not modules.members:
         return pd.DataFrame(columns=["module", "features", "q_value"])
     cells, features = comparison.cells, comparison.prepared.features
