@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
+from scipy.optimize import nnls
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge, RidgeCV
 from sklearn.metrics import log_loss
 
 from benchmarks.outcomes import binary, factor_matrix, plant
 from omicsieve.core.outcome import Outcome
 from omicsieve.stats.linear import fit_linear
-from omicsieve.stats.newton import minimise
+from omicsieve.stats.newton import minimise, non_negative_least_squares
 
 
 def study(scenario, n, p, seed=0):
@@ -121,3 +122,14 @@ def test_bfgs_finds_a_known_minimum_and_holds_a_term_without_reach():
     position, gain = minimise(objective, np.zeros(3), np.array([1.0, 0.01, 0.0]))
     np.testing.assert_allclose(position, [3, -2, 0], atol=1e-3)
     assert gain == pytest.approx(np.cosh(3) + np.cosh(2) - 2)
+
+
+@pytest.mark.parametrize("shape", [(30, 4), (6, 6), (3, 5), (4, 1)])
+def test_non_negative_least_squares_agrees_with_scipy(shape):
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        design = rng.normal(size=shape) + 2 * rng.normal(size=(shape[0], 1))
+        target = rng.normal(size=shape[0])
+        weights = non_negative_least_squares(design, target)
+        assert (weights >= 0).all()
+        assert design @ weights == pytest.approx(design @ nnls(design, target)[0], abs=1e-8)

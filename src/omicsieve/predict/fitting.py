@@ -79,8 +79,9 @@ class Fits:
         return _uncalibrated(order, coefficients[order], training.out_of_fold(scores))
 
     def _panel(self, size: int) -> Model:
-        # The outcome moves each panel's score by an amount of its own.
-        due = self.training.shifts.due(self._inner_scores(size, self._due))
+        if len(due := self._due):
+            # The outcome moves each panel's score by an amount of its own.
+            due = self.training.shifts.due(self._inner_scores(size, due))
         coefficients = self.path.coefficients(size, due)
         return _uncalibrated(self.path.features[:size], coefficients, self._inner_scores(size, due))
 

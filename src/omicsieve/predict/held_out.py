@@ -9,7 +9,7 @@ import pandas as pd
 from omicsieve.core.outcome import Outcome
 from omicsieve.data.cohort.cohort import Cohort
 from omicsieve.predict.decision import Decision
-from omicsieve.predict.evidence.scored import Scored
+from omicsieve.predict.evidence.scored import Scored, pooled
 from omicsieve.predict.fitting import Model
 from omicsieve.predict.freezing import fit_prepared, study_sizes, value_limits
 from omicsieve.predict.joint import beside_covariates
@@ -72,10 +72,7 @@ def score_panels(
             for method, one in own.items()
         ]
         table = pd.concat([table, pd.DataFrame(aucs).assign(model="linear", metric="auc")])
-    return (
-        comparable(table, prepared.dataset.cohort),
-        pd.concat(_as_rows(name, own, test) for name, own in kept.items()),
-    )
+    return comparable(table, prepared.dataset.cohort), _as_rows(kept, test)
 
 
 def held_out_scores(
@@ -93,24 +90,32 @@ def held_out_scores(
     return Scored(outcome, np.arange(len(x)), outputs, calls, strata)
 
 
-def _as_rows(method: str, scored: Scored, test: Cohort) -> pd.DataFrame:
-    table = pd.DataFrame(scored.outputs).add_prefix("output_")
-    return table.assign(
-        method=method, sample=test.samples, call=scored.calls, stratum=scored.strata
+def _as_rows(by_method: dict[str, Scored], test: Cohort) -> pd.DataFrame:
+    scored = pooled(list(by_method.values()))
+    return pd.DataFrame(
+        {
+            **{f"output_{at}": own for at, own in enumerate(scored.outputs.T)},
+            "method": np.repeat(list(by_method), len(test.samples)),
+            "sample": np.tile(test.samples, len(by_method)),
+            "call": scored.calls,
+            "stratum": scored.strata,
+        },
+        index=scored.rows,
     )
 
 
 def read_splits(table: pd.DataFrame, method: str, cohort: Cohort) -> Iterator[Scored]:
     """Turn the stored scores of all repetitions back into one `Scored` for each, in order."""
-    samples = pd.Index(cohort.samples)
-    for _, own in table[table["method"] == method].groupby("repetition"):
-        yield Scored(
-            cohort.outcome,
-            samples.get_indexer(own["sample"]),
-            own.filter(like="output_").to_numpy(),
-            own["call"].to_numpy(),
-            own["stratum"].to_numpy(),
-        )
+    own = table[table["method"] == method]
+    scored = Scored(
+        cohort.outcome,
+        pd.Index(cohort.samples).get_indexer(own["sample"]),
+        own.filter(like="output_").to_numpy(),
+        own["call"].to_numpy(),
+        own["stratum"].to_numpy(),
+    )
+    repetitions = own["repetition"].to_numpy()
+    return (scored.take(repetitions == number) for number in np.unique(repetitions))
 
 
 def within_clouds(table: pd.DataFrame) -> pd.Series:

@@ -50,14 +50,14 @@ def _maximum_likelihood(
     Least squares alone would never call a class that lies between two others.
     """
     k, deviance, start = z.shape[1], deviance_of(outcome), null_outputs(outcome)
+    ridge = np.repeat([SMALLEST_PENALTY, 0, _CLASS_PENALTY], [1, k, k**2])
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
         slope, shifts, departures = flat[0], flat[1 : 1 + k], flat[1 + k :].reshape(k, k)
-        loss, pulls = deviance(slope * z + z @ departures + start + shifts)
-        loss += (SMALLEST_PENALTY * slope**2 + _CLASS_PENALTY * np.sum(departures**2)) / 2
-        by_slope = np.sum(z * pulls) + SMALLEST_PENALTY * slope
-        by_departure = z.T @ pulls + _CLASS_PENALTY * departures
-        return loss, np.concatenate([[by_slope], pulls.sum(axis=0), by_departure.ravel()])
+        loss, pulls = deviance(slope * z + z.dot(departures) + (start + shifts))
+        by_departure, pushes = z.T.dot(pulls).ravel(), ridge * flat
+        slopes = np.concatenate([[np.vdot(z, pulls)], pulls.sum(axis=0), by_departure])
+        return loss + pushes.dot(flat) / 2, slopes + pushes
 
     # Rough inverse curvatures. Where one is zero, the term stays as it starts.
     reach = np.full(1 + k + k**2, 4 / len(z))

@@ -47,8 +47,7 @@ def auc(outcome: Outcome, predictions: np.ndarray, strata: np.ndarray | None = N
         concordance(outcome.values == code, predictions[:, code], strata=strata)
         for code in np.unique(outcome.values)
     )
-    measured = [own for own in each if not np.isnan(own)]
-    return _ratio(sum(measured), len(measured))
+    return _mean([own for own in each if not np.isnan(own)])
 
 
 def concordance(
@@ -103,22 +102,29 @@ def _class_metrics(
 ) -> dict[str, float]:
     binary = outcome.type == "binary"
     probabilities = np.column_stack([1 - predictions, predictions]) if binary else predictions
-    indicators = np.eye(probabilities.shape[1])
+    n, k = probabilities.shape
     calls = probabilities.argmax(axis=1) if calls is None else calls
-    truth, called = indicators[outcome.values], indicators[calls]
-    n_true, n_called, n_hits = truth.sum(axis=0), called.sum(axis=0), (truth * called).sum(axis=0)
-    present = np.flatnonzero(n_true)
+    n_true, n_called, n_hits = (
+        np.bincount(codes, minlength=k).tolist()
+        for codes in (outcome.values, calls, calls[calls == outcome.values])
+    )
+    present = [code for code in range(k) if n_true[code]]
     scored = [1] if binary else present
+    f1 = [_ratio(2 * n_hits[code], n_true[code] + n_called[code]) for code in scored]
     metrics = {
-        "error": 1 - n_hits.sum() / len(truth),
-        "balanced_accuracy": np.mean(n_hits[present] / n_true[present]),
-        "f1": np.mean([_ratio(2 * n_hits[code], n_true[code] + n_called[code]) for code in scored]),
-        "brier": np.sum((truth - probabilities) ** 2) / (2 * len(truth)),
+        "error": 1 - _ratio(sum(n_hits), n),
+        "balanced_accuracy": _mean([n_hits[code] / n_true[code] for code in present]),
+        "f1": _mean(f1),
+        "brier": _ratio(((np.eye(k)[outcome.values] - probabilities) ** 2).sum(), 2 * n),
     }
     if binary:
         metrics["sensitivity"] = _ratio(n_hits[1], n_true[1])
         metrics["specificity"] = _ratio(n_hits[0], n_true[0])
-    return {name: float(value) for name, value in metrics.items()}
+    return metrics
+
+
+def _mean(values: list[float]) -> float:
+    return _ratio(sum(values), len(values))
 
 
 def _ratio(numerator: float, denominator: float) -> float:

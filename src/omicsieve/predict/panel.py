@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from omicsieve.core.compiled import njit
 from omicsieve.predict.training import Part, Training
 from omicsieve.stats.adjust import squared_lengths
 
@@ -38,10 +39,13 @@ class Path:
         return np.sum(np.linalg.solve(factor, self.products) ** 2, axis=1)
 
     def coefficients(self, size: int, due: np.ndarray) -> np.ndarray:
-        shifts = self.shifts[:, :size]
-        gram = self.gram[:size, :size] + _FIT_SHIFT_COST * shifts.T @ shifts
-        products = self.products[:size] + _FIT_SHIFT_COST * shifts.T @ due
-        return np.linalg.solve(gram + _FIT_PENALTY * np.eye(len(gram)), products)
+        products = self.products[:size] + _FIT_SHIFT_COST * self.shifts[:, :size].T @ due
+        return np.linalg.solve(self._penalised[:size, :size], products)
+
+    @cached_property
+    def _penalised(self) -> np.ndarray:
+        gram = self.gram + _FIT_SHIFT_COST * self.shifts.T @ self.shifts
+        return gram + _FIT_PENALTY * np.eye(len(gram))
 
 
 def follow(training: Training, part: Part, scores: np.ndarray, due: np.ndarray, size: int) -> Path:
@@ -59,29 +63,50 @@ def follow(training: Training, part: Part, scores: np.ndarray, due: np.ndarray, 
     strengths = part.strengths[pool].max(axis=1)
     penalties = _SEARCH_PENALTY / np.sqrt(np.maximum(strengths, 1e-8))
     shifts = training.shifts.features[:, pool].astype(np.float64)
+    rows = np.vstack([columns, np.sqrt(_SEARCH_SHIFT_COST) * shifts], dtype=np.float32)
     chosen = _forward(
-        np.vstack([columns, np.sqrt(_SEARCH_SHIFT_COST) * shifts], dtype=np.float32),
-        products + _SEARCH_SHIFT_COST * shifts.T @ due,
-        penalties,
+        np.ascontiguousarray(rows),
+        np.ascontiguousarray((products + _SEARCH_SHIFT_COST * shifts.T @ due).T),
+        squared_lengths(rows) + penalties.astype(float),
         min(size, len(pool)),
     )
     columns = columns[:, chosen].astype(np.float64)
     return Path(pool[chosen], columns.T @ columns, columns.T @ scores, shifts[:, chosen])
 
 
-def _forward(
-    columns: np.ndarray, products: np.ndarray, penalties: np.ndarray, size: int
-) -> list[int]:
-    """Grow a Cholesky factor, each time by the column that lowers the penalised error most."""
-    left, spreads = products.copy(), squared_lengths(columns) + penalties.astype(float)
-    factor = np.zeros((size, len(spreads)))
-    chosen: list[int] = []
+@njit(cache=True, error_model="numpy")
+def _forward(columns: np.ndarray, left: np.ndarray, spreads: np.ndarray, size: int) -> np.ndarray:
+    """Grow a Cholesky factor, each time by the column that lowers the penalised error most.
+
+    `left` holds each response's products with the columns. It and `spreads` are used up.
+    """
+    n, p = columns.shape
+    factor, chosen, is_chosen = np.empty((size, p)), np.empty(size, np.int64), np.zeros(p, np.bool_)
+    column = np.empty(n, np.float32)
     for step in range(size):
-        gains = np.sum(left**2, axis=1) / spreads
-        gains[chosen] = -1
-        chosen.append(best := int(gains.argmax()))
-        root = np.sqrt(spreads[best])
-        factor[step] = (columns[:, best] @ columns - factor[:step, best] @ factor[:step]) / root
-        left -= np.outer(factor[step], left[best] / root)
-        spreads -= factor[step] ** 2
+        best, most = 0, -1.0
+        for j in range(p):
+            gain = 0.0
+            for response in range(len(left)):
+                gain += left[response, j] ** 2
+            if not is_chosen[j] and gain / spreads[j] > most:
+                best, most = j, gain / spreads[j]
+        chosen[step], is_chosen[best], root = best, True, np.sqrt(spreads[best])
+        for row in range(n):
+            column[row] = columns[row, best]
+        overlaps, new = np.dot(column, columns), factor[step]
+        for j in range(p):
+            new[j] = overlaps[j] / root
+        for earlier in range(step):
+            _subtract(new, factor[earlier, best] / root, factor[earlier])
+        for response in range(len(left)):
+            _subtract(left[response], left[response, best] / root, new)
+        for j in range(p):
+            spreads[j] -= new[j] ** 2
     return chosen
+
+
+@njit(cache=True, inline="always")
+def _subtract(total: np.ndarray, amount: float, values: np.ndarray) -> None:
+    for at in range(len(total)):
+        total[at] -= amount * values[at]

@@ -8,12 +8,12 @@ are fitted on each inner fold. Rows left out weigh them, and the folds' models a
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import nnls
 from scipy.special import softmax
 
 from omicsieve.predict.training import Part, Training
 from omicsieve.select.knockoffs.lasso_solver import solve
 from omicsieve.select.knockoffs.losses import numeric_target
+from omicsieve.stats.newton import non_negative_least_squares
 
 _POWERS = (0, 1, 2)
 """A ridge's prior variances are the features' squared correlations, to one of these powers."""
@@ -74,7 +74,7 @@ def _ridge_paths(
     direction = responses
     for step in range(basis.shape[1]):
         before = np.linalg.norm(direction, axis=1, keepdims=True)
-        blocks = zip(folds, np.split(direction, len(folds)), strict=True)
+        blocks = zip(folds, direction.reshape(len(folds), -1, n), strict=True)
         direction = np.concatenate([part.adjusted(own.T).T for part, own in blocks])
         for _ in range(2):  # Once is not enough in single precision.
             overlaps = basis[:, :step] @ direction[:, :, None]
@@ -135,7 +135,7 @@ def _shares(fits: np.ndarray, response: np.ndarray, n_subjects: int) -> np.ndarr
     noise = np.sum((response - slope * mean) ** 2) / n_subjects
     pull = np.sqrt(_PULL_TO_EQUAL * noise)
     design = np.vstack([slope * fits, pull * np.eye(n_fits)])
-    return nnls(design, np.concatenate([response, pull * equal]))[0]
+    return non_negative_least_squares(design, np.concatenate([response, pull * equal]))
 
 
 def _ratio(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:

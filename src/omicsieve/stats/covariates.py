@@ -22,6 +22,8 @@ class CovariateCoder:
 
     @classmethod
     def fit(cls, sheet: pd.DataFrame) -> Self:
+        if not sheet.shape[1]:
+            return cls({}, {}, np.empty(0, dtype=np.int64), np.empty(0), np.empty(0))
         numeric = sheet.select_dtypes(["number", "bool"]).astype(float)
         medians = numeric.median().fillna(0.0).to_dict()
         levels = {

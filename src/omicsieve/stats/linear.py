@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit, log_softmax, softmax
 
 from omicsieve.core.outcome import Outcome, OutcomeType
+from omicsieve.stats.newton import minimise
 
 Deviance = Callable[[np.ndarray], tuple[float, np.ndarray]]
 """From linear predictors to the negative log-likelihood and its gradient."""
@@ -140,22 +140,21 @@ def _leave_one_out(
 def _maximise_likelihood(
     left: np.ndarray, singular: np.ndarray, outcome: Outcome, penalty: float, variance: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return weights and intercepts. Scaling by the expected curvature makes L-BFGS quick."""
+    """Return weights and intercepts. The curvature is nearly diagonal in the components."""
     deviance, offset = deviance_of(outcome), null_outputs(outcome)
-    lengths = np.append(np.sqrt(len(left)), singular)
-    scale = 1 / np.sqrt(variance * lengths**2 + penalty)
-    stretch = (lengths * scale)[1:, None]
-    ridge = penalty * scale[:, None] ** 2
-    ridge[0] = 0
+    design = np.column_stack([np.ones(len(left)), left * singular])
+    ridge = np.append(0, np.full(len(singular), penalty))[:, None]
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = flat.reshape(len(scale), -1)
-        loss, pulls = deviance(left @ (stretch * weights[1:]) + (scale[0] * weights[0] + offset))
-        slopes = np.vstack([scale[0] * pulls.sum(axis=0), stretch * (left.T @ pulls)])
-        return loss + np.sum(ridge * weights**2) / 2, (slopes + ridge * weights).ravel()
+        weights = flat.reshape(len(ridge), -1)
+        loss, pulls = deviance(design @ weights + offset)
+        pushes = ridge * weights
+        return loss + np.vdot(pushes, weights) / 2, (design.T @ pulls + pushes).ravel()
 
-    solution = minimize(objective, np.zeros(len(scale) * len(offset)), jac=True, method="L-BFGS-B")
-    weights = solution.x.reshape(len(scale), -1) * scale[:, None]
+    curvatures = variance * np.append(len(left), singular**2) + penalty
+    reach = np.repeat(1 / curvatures, len(offset))
+    flat = minimise(objective, np.zeros(len(reach)), reach, tolerance=1e-7)[0]
+    weights = flat.reshape(len(ridge), -1)
     return weights[1:], weights[0] + offset
 
 
@@ -190,7 +189,7 @@ def _deviance_of_one(outcome: Outcome) -> Deviance:
     responses = outcome.responses()
 
     def logistic(outputs: np.ndarray) -> tuple[float, np.ndarray]:
-        return np.sum(np.logaddexp(0, outputs) - responses * outputs), expit(outputs) - responses
+        return (np.logaddexp(0, outputs) - responses * outputs).sum(), expit(outputs) - responses
 
     def multinomial(outputs: np.ndarray) -> tuple[float, np.ndarray]:
         log_shares = log_softmax(outputs, axis=1)
@@ -209,6 +208,6 @@ def _cox_deviance(times: np.ndarray, events: np.ndarray) -> Deviance:
         risks = outputs[:, 0]
         at_risk = np.logaddexp.accumulate(risks[order][::-1])[::-1][first_tied]
         hazard = np.logaddexp.accumulate(np.where(events, -at_risk, -np.inf)[order])[last_tied]
-        return np.sum((at_risk - risks)[events]), (np.exp(risks + hazard) - events)[:, None]
+        return (at_risk - risks)[events].sum(), (np.exp(risks + hazard) - events)[:, None]
 
     return partial_likelihood

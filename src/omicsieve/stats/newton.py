@@ -1,4 +1,4 @@
-"""Newton's method for many small problems at once, and a quasi-Newton method for one."""
+"""Solvers: Newton's method for many small problems at once, and two methods for one."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -59,22 +59,48 @@ def minimise(
     """Return a convex function's lowest point by BFGS, and how far it is below the start.
 
     `objective` gives a value and a gradient, and `reach` guesses each term's inverse curvature.
-    With a few terms, SciPy's solvers spend most of their time on bookkeeping.
+    SciPy's solvers are slow to import, and spend most of their time on bookkeeping.
     """
-    position, inverse, stride = start.copy(), np.diag(reach), 1.0
+    position, stride = start.copy(), 1.0
+    # The inverse curvature is diag(reach) + left.T @ right, so a step is linear in the terms.
+    left = right = np.empty((0, len(start)))
     first, gradient = objective(position)
-    value = first
+    value, direction = first, reach * gradient
     for _ in range(max_steps):
-        step = -stride * inverse @ gradient
-        if (promised := -step @ gradient) < tolerance:
+        step = -stride * direction
+        if (promised := -step.dot(gradient)) < tolerance:
             break
-        new_value, new_gradient = objective(position + step)
+        new_value, new_gradient = objective(trial := position + step)
         if not new_value <= value - 1e-4 * promised:
             stride /= 4
             continue
         change = new_gradient - gradient
-        if (bend := step @ change) > 0:
-            turn = np.eye(len(step)) - np.outer(step, change / bend)
-            inverse = turn @ inverse @ turn.T + np.outer(step, step / bend)
-        position, value, gradient, stride = position + step, new_value, new_gradient, 1.0
+        if (bend := step.dot(change)) > 0:
+            expected = reach * change + right.dot(change).dot(left)
+            turn = ((1 + expected.dot(change) / bend) / 2 * step - expected) / bend
+            left = np.concatenate([left, step[None], turn[None]])
+            right = np.concatenate([right, turn[None], step[None]])
+        position, value, gradient, stride = trial, new_value, new_gradient, 1.0
+        direction = reach * gradient + right.dot(gradient).dot(left)
     return position, first - value
+
+
+def non_negative_least_squares(design: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Weigh a few columns by Lawson and Hanson's (1974) method, without importing SciPy's."""
+    weights, is_free = np.zeros(design.shape[1]), np.zeros(design.shape[1], dtype=bool)
+    rounding = 1e-12 * np.linalg.norm(design) * np.linalg.norm(target)
+    for _ in range(3 * len(weights)):
+        slopes = np.where(is_free, 0, (target - design @ weights) @ design)
+        if slopes.max() <= rounding:
+            break
+        is_free[slopes.argmax()] = True
+        while True:
+            best = np.zeros(len(weights))
+            best[is_free] = np.linalg.lstsq(design[:, is_free], target)[0]
+            if not len(below := np.flatnonzero(best < 0)):
+                break
+            room = weights[below] / (weights[below] - best[below])
+            weights += room.min() * (best - weights)
+            is_free[below[room.argmin()]] = False
+        weights = best
+    return weights

@@ -77,7 +77,7 @@ def _one(
 def _candidates(
     prepared: Prepared, scoring: ListScoring, found: pd.DataFrame
 ) -> Iterator[Candidate]:
-    names = found.loc[found["q_value"] <= scoring.fdr, "feature"].to_numpy(dtype=str)
+    names = found["feature"].to_numpy()[found["q_value"].to_numpy() <= scoring.fdr].astype(str)
     yield Candidate(scoring.label, np.searchsorted(prepared.features, names))
     if scoring.with_random:
         yield Candidate("random", random_list(prepared, len(names)))

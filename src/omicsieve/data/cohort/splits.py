@@ -1,7 +1,6 @@
 """Stratified 80/20 splits that never divide a subject."""
 
 import numpy as np
-import pandas as pd
 
 from omicsieve.core.outcome import Outcome
 
@@ -13,8 +12,9 @@ def split_rows(
     outcome: Outcome, subjects: np.ndarray, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return training and test rows. `subjects` numbers each row's subject from 0."""
-    by_subject = pd.Series(outcome.strata()).groupby(subjects)
-    strata = by_subject.first().where(by_subject.nunique() == 1, _MIXED).to_numpy()
+    by_row = outcome.strata().astype(np.int64)
+    strata = by_row[np.unique(subjects, return_index=True)[1]]
+    strata[subjects[by_row != strata[subjects]]] = _MIXED
     # One order for all strata, so the split does not depend on how classes are numbered.
     order = rng.permutation(len(strata))
     is_test = np.zeros(len(strata), dtype=bool)
