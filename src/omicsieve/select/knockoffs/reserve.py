@@ -57,7 +57,8 @@ class DrawnReserve:
         return projections(self.stacked, directions)
 
     def take(self, features: np.ndarray) -> np.ndarray:
-        return self.stacked[features]
+        is_all = np.array_equal(features, np.arange(len(self.stacked)))
+        return self.stacked if is_all else self.stacked[features]
 
 
 def projections(columns: np.ndarray, directions: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from omicsieve.core.compiled import njit
 from omicsieve.select.knockoffs.bayes.products import (
     COMPILED,
     INNER,
-    fill_products,
+    fill_lower_products,
     products_and_squares,
 )
 from omicsieve.select.knockoffs.bayes.response import Response
@@ -135,7 +135,7 @@ def fit_model(values: np.ndarray, response: Response, model: Model) -> Fit:
     (m, n), n_free, beta = design.shape, len(response.free), model.coefficients
     slab_mean, slab_precision = _slab(model)
     predictor, residuals, weights = np.empty(n, _F), np.empty(n, _F), np.empty(n, _F)
-    root, step, pull = np.zeros((m, m)), np.zeros(m), np.zeros(m)
+    root, step, pull, reciprocals = np.zeros((m, m)), np.zeros(m), np.zeros(m), np.zeros(m)
     products, best = np.empty((m + 1, m), _F), -1e30
     for _ in range(40):
         for i in range(n):
@@ -155,30 +155,33 @@ def fit_model(values: np.ndarray, response: Response, model: Model) -> Fit:
                 beta[a] -= step[a]
             continue
         best = height
-        fill_products(_weighted(design, weights, residuals), design, products)
-        decrement, evidence = 0.0, height + (m - n_free) * np.log(slab_precision) / 2
+        fill_lower_products(_weighted(design, weights, residuals), design, products)
+        decrement = 0.0
         for a in range(m):
             for b in range(a + 1):
                 total = np.float64(products[a, b])
                 for c in range(b):
                     total -= root[a, c] * root[b, c]
                 if b < a:
-                    root[a, b] = total / root[b, b]
+                    root[a, b] = total * reciprocals[b]
             curvature = _FREE_PRECISION if a < n_free else slab_precision
             slope = products[m, a] - pull[a]
             if a == 0 and response.n_exact > 0:
                 curvature += response.n_exact / max(beta[0], 1e-3) ** 2
                 slope += response.n_exact / max(beta[0], 1e-3)
             root[a, a] = np.sqrt(max(total, 0.0) + curvature)
+            reciprocals[a] = 1 / root[a, a]
             for c in range(a):
                 slope -= root[a, c] * step[c]
-            step[a] = slope / root[a, a]
+            step[a] = slope * reciprocals[a]
             decrement += step[a] ** 2
-            evidence -= np.log(root[a, a])
         if decrement < 0.1:
+            evidence = height + (m - n_free) * np.log(slab_precision) / 2
+            for a in range(m):
+                evidence -= np.log(root[a, a])
             return Fit(design, residuals, weights, root, evidence + decrement / 2)
         for a in range(m - 1, -1, -1):
-            step[a] /= root[a, a]
+            step[a] *= reciprocals[a]
             for c in range(a):
                 step[c] -= root[a, c] * step[a]
             beta[a] += step[a]
@@ -370,6 +373,67 @@ def _rescaled(model: Model, n_rows: int, u: float, v: float) -> tuple[Model, flo
         coefficients[a] = model.coefficients[a] * (size / model.size) ** (1 - model.spread)
     log_ratio = (np.log(model.size) ** 2 - np.log(size) ** 2) / (2 * 1.5**2)
     return Model(model.terms, coefficients, size, spread), log_ratio
+
+
+@njit(**COMPILED)
+def renumbered(model: Model, positions: np.ndarray) -> Model:
+    """Return a copy in which each column number is replaced by its entry in `positions`."""
+    terms = model.terms.copy()
+    for t in range(len(terms)):
+        for side in range(1 + (terms[t, 1] != NONE)):
+            terms[t, side] = positions[terms[t, side]]
+    return Model(terms, model.coefficients.copy(), model.size, model.spread)
+
+
+@njit(**COMPILED)
+def within(pool: np.ndarray, columns: Columns, model: Model) -> tuple[Columns, Model]:
+    """Keep only these columns, which include the model's."""
+    (p, n), size = columns.values.shape, len(pool)
+    kept = Columns(np.empty((size, n), _F), np.empty(size, np.int64), np.empty(size, _F))
+    positions = np.empty(p, np.int64)
+    for k in range(size):
+        j = pool[k]
+        positions[j], kept.feature[k], kept.share[k] = k, columns.feature[j], columns.share[j]
+        for i in range(n):
+            kept.values[k, i] = columns.values[j, i]
+    return kept, renumbered(model, positions)
+
+
+@njit(**COMPILED)
+def with_pairs(
+    columns: Columns, response: Response, model: Model, pairs: np.ndarray, most_terms: int
+) -> Model:
+    """Add each of these terms in turn, if it raises the posterior."""
+    evidence, n_pairs = 0.0, 0
+    for t in range(len(model.terms)):
+        n_pairs += model.terms[t, 1] != NONE
+    # The first pass weighs the model as it is, because each call of `fit_model` is compiled anew.
+    for k in range(-1, len(pairs)):
+        trial, log_odds = model, 0.0
+        if k >= 0:
+            if len(model.terms) >= most_terms or n_pairs >= MOST_PAIRS:
+                break
+            first, second = pairs[k, 0], pairs[k, 1]
+            if columns.feature[first] == columns.feature[second]:
+                continue
+            trial = _extended(model, pairs[k])
+            log_odds = np.log(_count_odds(n_pairs) * columns.share[first] * columns.share[second])
+        trial_evidence = fit_model(columns.values, response, trial).evidence
+        if k < 0 or trial_evidence + log_odds > evidence:
+            model, evidence, n_pairs = trial, trial_evidence, n_pairs + (k >= 0)
+    return model
+
+
+@njit(**INNER)
+def _extended(model: Model, term: np.ndarray) -> Model:
+    count, m = len(model.terms), len(model.coefficients)
+    terms, coefficients = np.empty((count + 1, 3), np.int64), np.zeros(m + 1)
+    for t in range(count + 1):
+        for part in range(3):
+            terms[t, part] = model.terms[t, part] if t < count else term[part]
+    for a in range(m):
+        coefficients[a] = model.coefficients[a]
+    return Model(terms, coefficients, model.size, model.spread)
 
 
 @njit(**COMPILED)

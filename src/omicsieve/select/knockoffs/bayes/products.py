@@ -41,6 +41,14 @@ def fill_products(few: np.ndarray, many: np.ndarray, out: np.ndarray) -> None:
             _tile(few, i, many, j, out)
 
 
+@njit(**INNER)
+def fill_lower_products(few: np.ndarray, many: np.ndarray, out: np.ndarray) -> None:
+    """The same, but only the diagonal and what lies below it are sure to be set."""
+    for i in range(0, len(few), _SIDE):
+        for j in range(0, min(i + 1, len(many)), _SIDE):
+            _tile(few, i, many, j, out)
+
+
 @njit(**COMPILED)
 def products(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return first @ second.T, for float32."""

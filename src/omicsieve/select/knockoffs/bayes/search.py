@@ -6,14 +6,15 @@ from math import lgamma, log
 import numpy as np
 
 from omicsieve.select.knockoffs.bayes.chain import (
-    MOST_PAIRS,
     NONE,
     Columns,
     Fit,
     Model,
     fit_model,
+    renumbered,
     survey,
     walk,
+    within,
 )
 from omicsieve.select.knockoffs.bayes.products import products
 from omicsieve.select.knockoffs.bayes.response import Response
@@ -47,14 +48,14 @@ def run_leg(
     columns: Columns, response: Response, model: Model, rounds: int, rng: np.random.Generator
 ) -> Leg:
     """Walk for some rounds, and average over all but the first third of them."""
-    n_columns, most_terms = len(columns.values), _most_terms(response)
+    n_columns, most_terms = len(columns.values), term_limit(response)
     nearby = _nearby(columns, model, fit_model(columns.values, response, model))
     promise, inclusion, heights = np.zeros(n_columns), np.zeros(n_columns), []
     for round_ in range(rounds):
         promise = promise / 2 + nearby
         pool = _draw_pool(promise, model, rng)
         draws = rng.random((_STEPS_PER_ROUND, 5))
-        local, model = _within(pool, columns, model)
+        local, model = within(pool, columns, model)
         model, fit, visits = walk(local, response, model, draws, most_terms)
         model = renumbered(model, pool)
         nearby = _nearby(columns, model, fit)
@@ -77,40 +78,11 @@ def _nearby(columns: Columns, model: Model, fit: Fit) -> np.ndarray:
         slopes = np.abs(products(probes.reshape(2 * len(slots), -1), columns.values))
         best = np.argpartition(-slopes, min(_STAND_INS, len(chances) - 1))[:, :_STAND_INS]
         pool = np.union1d(best, members(model))
-        chances[pool] += survey(*_within(pool, columns, model), fit, True)
+        chances[pool] += survey(*within(pool, columns, model), fit, True)
     return chances
 
 
-def _within(pool: np.ndarray, columns: Columns, model: Model) -> tuple[Columns, Model]:
-    positions = np.zeros(len(columns.values), dtype=np.int64)
-    positions[pool] = np.arange(len(pool))
-    return Columns(*(field[pool] for field in columns)), renumbered(model, positions)
-
-
-def with_pairs(columns: Columns, response: Response, model: Model, pairs: np.ndarray) -> Model:
-    """Add each of these terms in turn, if it raises the posterior."""
-    evidence, n_pairs = fit_model(columns.values, response, model).evidence, count_pairs(model)
-    pairs = pairs[columns.feature[pairs[:, 0]] != columns.feature[pairs[:, 1]]]
-    for pair, log_share in zip(pairs, np.log(columns.share[pairs[:, :2]]).sum(axis=1), strict=True):
-        if len(model.terms) >= _most_terms(response) or n_pairs >= MOST_PAIRS:
-            break
-        terms = np.concatenate([model.terms, pair[None]])
-        trial = Model(terms, np.concatenate([model.coefficients, [0.0]]), model.size, model.spread)
-        trial_evidence = fit_model(columns.values, response, trial).evidence
-        log_odds = log_share + _log_count_prior(n_pairs + 1) - _log_count_prior(n_pairs)
-        if trial_evidence + log_odds > evidence:
-            model, evidence, n_pairs = trial, trial_evidence, n_pairs + 1
-    return model
-
-
-def renumbered(model: Model, positions: np.ndarray) -> Model:
-    """Return a copy in which each column number is replaced by its entry in `positions`."""
-    terms = model.terms.copy()
-    terms[:, :2] = np.where(terms[:, :2] == NONE, NONE, positions[terms[:, :2]])
-    return model._replace(terms=terms, coefficients=model.coefficients.copy())
-
-
-def _most_terms(response: Response) -> int:
+def term_limit(response: Response) -> int:
     return min(max(len(response.below) // 4, 2), _MOST_TERMS)
 
 

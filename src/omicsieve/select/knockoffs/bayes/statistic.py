@@ -7,7 +7,14 @@ import numpy as np
 from scipy.special import softmax
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.select.knockoffs.bayes.chain import NONE, Columns, Model, fit_model
+from omicsieve.select.knockoffs.bayes.chain import (
+    NONE,
+    Columns,
+    Model,
+    fit_model,
+    renumbered,
+    with_pairs,
+)
 from omicsieve.select.knockoffs.bayes.decision import blend
 from omicsieve.select.knockoffs.bayes.linear import Effects, no_effects, run_sweeps, unexplained
 from omicsieve.select.knockoffs.bayes.pairs import promising_pairs
@@ -18,9 +25,8 @@ from omicsieve.select.knockoffs.bayes.search import (
     count_pairs,
     empty_model,
     members,
-    renumbered,
     run_leg,
-    with_pairs,
+    term_limit,
 )
 from omicsieve.select.knockoffs.reserve import Reserve
 
@@ -118,7 +124,9 @@ def bayes_scores(
                 pairs = promising_pairs(
                     live.values, fit_model(live.values, part, models[0]).residuals
                 )
-                models = [with_pairs(live, part, model, pairs) for model in models]
+                models = [
+                    with_pairs(live, part, model, pairs, term_limit(part)) for model in models
+                ]
             stages.append(_pooled([run_leg(live, part, model, rounds, rng) for model in models]))
         if outcome.type == "continuous" and len(parts) > 1:
             is_decisive = can_scan or stage >= len(plan.rounds) // 2
