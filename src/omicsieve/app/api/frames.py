@@ -1,6 +1,7 @@
 """Checking and ordering the X, y and covariates of the Python interface."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -12,6 +13,8 @@ from omicsieve.core.errors import InputError, quoted
 from omicsieve.core.outcome import Outcome, as_outcome
 from omicsieve.stats.covariates import CovariateCoder
 
+# So many columns nearly always settle the order of the rows.
+_FIRST_COLUMNS = 1000
 _BARE_X = (
     " X came as an array, so its rows count as numbered from 0. A Pipeline keeps their labels "
     'after set_output(transform="pandas").'
@@ -23,9 +26,14 @@ class Arrays:
     """The caller's data, with rows in an order that does not depend on the caller's."""
 
     features: pd.Index
-    values: np.ndarray
+    given: np.ndarray
+    """The values, in single precision if they came so."""
     outcome: Outcome
     covariates: np.ndarray
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        return self.given.astype(np.float64, copy=False)
 
 
 def as_arrays(X: Any, y: Any, outcome: str, covariates: pd.DataFrame | None = None) -> Arrays:
@@ -35,20 +43,30 @@ def as_arrays(X: Any, y: Any, outcome: str, covariates: pd.DataFrame | None = No
     sheet = frame[[]] if covariates is None else pd.DataFrame(covariates)
     _require_same_length(frame.shape, y=len(coded), covariates=len(sheet))
     _require_same_order({"X": frame, "y": y, "covariates": covariates}, is_bare=frame is not X)
-    values = frame.to_numpy(dtype=np.float64)
+    values = frame.to_numpy(np.float32 if set(frame.dtypes) == {np.dtype("f4")} else np.float64)
     if not (finite := np.isfinite(values).all(axis=0)).all():
         raise InputError(
             f"X has missing or infinite values in {quoted(frame.columns[~finite])}. "
             "Impute them, or drop those features."
         )
-    # Sorting by content, not by label, also serves a frame whose index was reset.
-    by_name = np.argsort(frame.columns.astype(str))
-    row_bytes = [row.tobytes() for row in values[:, by_name]]
-    rows = np.array(sorted(range(len(frame)), key=lambda row: (row_bytes[row], coded.values[row])))
+    rows = _rows_by_content(values, name_order(frame.columns), coded)
     sheet = sheet.iloc[rows]
-    return Arrays(
-        frame.columns, values[rows], coded.take(rows), CovariateCoder.fit(sheet).transform(sheet)
-    )
+    columns = CovariateCoder.fit(sheet).transform(sheet)
+    return Arrays(frame.columns, values[rows], coded.take(rows), columns)
+
+
+def name_order(columns: pd.Index) -> np.ndarray:
+    """Python sorts a list of strings several times as fast as NumPy sorts them as objects."""
+    names = columns.astype(str).tolist()
+    return np.array(sorted(range(len(names)), key=names.__getitem__), dtype=np.int64)
+
+
+def _rows_by_content(values: np.ndarray, columns: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """Sorting by content, not by label, also serves a frame whose index was reset."""
+    keys = [row.tobytes() for row in values[:, columns[:_FIRST_COLUMNS]].astype(np.float64)]
+    if len(set(keys)) < len(keys):
+        keys = [row.tobytes() for row in values[:, columns].astype(np.float64)]
+    return np.array(sorted(range(len(keys)), key=lambda row: (keys[row], outcome.values[row])))
 
 
 def _feature_frame(X: Any) -> pd.DataFrame:

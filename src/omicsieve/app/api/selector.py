@@ -11,7 +11,7 @@ from sklearn.utils import ClassifierTags, Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from omicsieve.app.api.frames import as_arrays
+from omicsieve.app.api.frames import as_arrays, name_order
 from omicsieve.core.errors import InputError, did_you_mean
 from omicsieve.core.seeds import child_seed
 from omicsieve.core.terms import Device, Effort
@@ -98,7 +98,7 @@ class Selector(SelectorMixin, BaseEstimator):
             (found,) = select_each(method, [problem], effort=self.effort, device=self.device)
             x = distinct.training.x
             labels = near_copies(x) if x.shape[1] else np.empty(0, dtype=np.int64)
-        by_name = np.argsort(columns.astype(str))
+        by_name = name_order(columns)
         found = distinct.expand(found)
         features = columns[by_name]
         table = pd.DataFrame(
@@ -126,14 +126,13 @@ class Selector(SelectorMixin, BaseEstimator):
         arrays = as_arrays(X, y, self.outcome, covariates)
         choice.require_support(arrays.outcome.type)
         seed = self._seed()
-        by_name = np.argsort(arrays.features.astype(str))
+        by_name = name_order(arrays.features)
         links = None
         if choice.method().needs_network:
             is_named = isinstance(X, pd.DataFrame)
             links = as_links(network, arrays.features, is_named=is_named)[by_name][:, by_name]
-        distinct = Distinct.of(
-            arrays.values[:, by_name], arrays.covariates, child_seed(seed, "model"), network=links
-        )
+        values = arrays.given.take(by_name, axis=1).astype(np.float64, copy=False)
+        distinct = Distinct.of(values, arrays.covariates, child_seed(seed, "model"), network=links)
         problem = Problem(distinct.training, arrays.outcome, child_seed(seed, "list"), self.keep)
         return arrays.features, distinct, problem
 
