@@ -3,11 +3,12 @@
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from omicsieve.core.files import atomic_path
 from omicsieve.report.table import Links, Table
@@ -110,6 +111,11 @@ def feature_address(feature: str) -> str:
 
 
 def render(page: Page) -> str:
+    return _template().render(page=page)
+
+
+@cache
+def _template() -> Template:
     templates = Environment(
         loader=PackageLoader("omicsieve.report"),
         autoescape=True,
@@ -119,7 +125,7 @@ def render(page: Page) -> str:
     )
     templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
     templates.filters.update(address=feature_address, base64=lambda own: b64encode(own).decode())
-    return templates.get_template("page.html").render(page=page)
+    return templates.get_template("page.html")
 
 
 def write_page(page: Page, path: Path) -> None:

@@ -98,7 +98,12 @@ class Performance:
 
     def get(self, method: str, metric: str = "auc", cohort: str = "held_out") -> Any:
         """Return one row, or None."""
-        return next(self.rows(cohort, method, metric).itertuples(), None)
+        return self._first_rows.get((cohort, method, metric))
+
+    @cached_property
+    def _first_rows(self) -> dict[tuple[Any, ...], Any]:
+        rows = sorted(self.metrics.itertuples(), key=lambda row: row.model != "linear")
+        return {(row.cohort, row.method, row.metric): row for row in reversed(rows)}
 
     @cached_property
     def series(self) -> dict[tuple[str, str], str]:
