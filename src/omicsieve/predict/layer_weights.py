@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import nnls
 from scipy.special import erfcx, ndtr
 
 from omicsieve.predict.link import CHANCE_CHI_SQUARE
 from omicsieve.stats.adjust import spaced
 from omicsieve.stats.effects import ALPHA
+from omicsieve.stats.newton import non_negative_least_squares
 
 FEWEST_SHARED = 10
 """With fewer samples in common, how the layers' scores go together is not estimated."""
@@ -31,7 +31,7 @@ def layer_weights(
     spreads, axes = np.linalg.eigh(alike)
     # Correlations from different samples need not fit together.
     roots = np.sqrt(np.maximum(spreads, _LEAST_SPREAD))
-    weights = nnls((axes * roots).T, axes.T @ expected / roots)[0]
+    weights = non_negative_least_squares((axes * roots).T, axes.T @ expected / roots)
     behind = ((seen[:, None] - seen) / np.hypot(errors[:, None], errors)).min(axis=1)
     kept = np.clip(np.maximum(ndtr(behind) / ALPHA, seen / errors - 1), 0, 1)
     return weights * kept if (weights * kept).any() else expected * kept
