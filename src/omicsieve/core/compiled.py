@@ -31,7 +31,7 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 def _expire_with_callees(dispatcher: Any, function: Callable[..., Any]) -> None:
     """numba watches only a function's own file, so an update elsewhere would leave old code."""
-    imported = [
+    imported: list[Any] = [
         one
         for one in function.__globals__.values()
         if isinstance(one, Dispatcher) and one.stats.cache_path
