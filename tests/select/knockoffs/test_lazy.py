@@ -11,6 +11,7 @@ from omicsieve.select.knockoffs.lazy import LazyNoise, LazyReserve
 from omicsieve.select.knockoffs.lineup import hide
 from omicsieve.select.knockoffs.method import Knockoffs
 from omicsieve.select.knockoffs.normals import standard_normals
+from omicsieve.select.knockoffs.reserve import shares_left
 from omicsieve.select.problem import Problem
 
 
@@ -77,6 +78,17 @@ def test_lazy_columns_agree_with_their_scores_and_have_the_law_of_a_full_draw(ki
 
     for ours, theirs in zip(summaries(lazy), summaries(full), strict=True):
         assert ks_2samp(ours, theirs).pvalue > 0.001
+
+
+def test_the_share_that_weighs_a_rearranged_feature_does_not_point_to_its_real_place():
+    sampler, rng = sampler_for("low rank"), np.random.default_rng(1)
+    (n, p), flags = sampler.x.shape, sampler.irregular
+    real = rng.integers(4, size=p)
+    reserve = LazyReserve(sampler, real, np.empty((n, 0)), 20, rng)
+    shares = [shares_left(one, sampler.law.fixed) for one in reserve.take(flags).swapaxes(0, 1)]
+    closest = np.abs(shares - reserve.own_shares[flags]).argmin(axis=0)
+    assert len(flags) >= 30
+    assert binomtest(int(np.sum(closest == real[flags])), len(flags), 1 / 4).pvalue > 0.01
 
 
 @pytest.mark.slow

@@ -67,6 +67,9 @@ class LazyReserve:
         sampled = np.arange(p)[spaced(p, sample)]
         self._held = np.union1d(sampler.irregular, sampled)
         self._held_columns = self._complete(self._held)
+        # Rearranged copies differ from their feature in this share, so a fixed place gives it.
+        rearranged = self._held_columns[np.searchsorted(self._held, sampler.irregular), 0]
+        self.own_shares[sampler.irregular] = shares_left(rearranged, sampler.law.fixed)
         means = self._held_columns.mean(axis=1)[np.searchsorted(self._held, sampled)]
         self.background = Background.of(means.T, covariates)
 
