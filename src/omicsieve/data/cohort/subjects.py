@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from omicsieve.core.errors import InputError
 from omicsieve.core.outcome import Outcome
 from omicsieve.data.cohort.cohort import Cohort
+from omicsieve.stats.adjust import column_blocks
 
 Design = Literal["samples", "means", "contrasts"]
 _FEWEST_SUBJECTS = 5
@@ -53,9 +54,13 @@ class Cells:
         """Average the observed values. A cell without any is NaN."""
         if self.weights is None:
             return x
-        is_seen = ~np.isnan(x)
-        shares = self.weights @ is_seen
-        return (self.weights @ np.where(is_seen, x, 0)) / np.where(shares > 0, shares, np.nan)
+        return np.hstack([_observed_means(self.weights, x[:, block]) for block in column_blocks(x)])
+
+
+def _observed_means(weights: csr_array, x: np.ndarray) -> np.ndarray:
+    is_seen = ~np.isnan(x)
+    shares = weights @ is_seen
+    return (weights @ np.where(is_seen, x, 0)) / np.where(shares > 0, shares, np.nan)
 
 
 def as_cells(cohort: Cohort, units: Units) -> Cells:
