@@ -33,7 +33,8 @@ def test_too_many_rows_or_columns_are_refused_in_little_memory(tmp_path, name, u
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="Other systems do not enforce the limit.")
-def test_the_memory_check_sees_ulimit():
+def test_the_memory_check_sees_ulimit(monkeypatch):
+    monkeypatch.delenv("SLURM_JOB_ID", raising=False)
     process = psutil.Process()
     before = process.rlimit(psutil.RLIMIT_AS)
     limits.check_shape("m.tsv", (5_000, 5_000))
@@ -41,6 +42,10 @@ def test_the_memory_check_sees_ulimit():
     try:
         with pytest.raises(InputError, match=r"needs at least 0\.6 GB .* may use 0\.4 GB"):
             limits.check_shape("m.tsv", (5_000, 5_000))
+        # A matrix that has been read is no longer in what the limit leaves.
+        limits.check_study(300_000_000, 10_000, 1_000)
+        with pytest.raises(InputError, match=r"needs at least 0\.9 GB .* may use 0\.7 GB"):
+            limits.check_study(300_000_000, 10_000, 3_000)
     finally:
         process.rlimit(psutil.RLIMIT_AS, before)
 
@@ -65,7 +70,7 @@ def test_the_memory_check_sees_cgroups(tmp_path, monkeypatch, own, file):
 
 
 def test_a_study_is_refused_by_its_size_and_by_memory_but_not_by_a_cluster_jobs(monkeypatch):
-    monkeypatch.setattr(limits, "memory_bytes", lambda: 6 * 10**9)
+    monkeypatch.setattr(limits, "memory_bytes", lambda held: 6 * 10**9)
     monkeypatch.delenv("SLURM_JOB_ID", raising=False)
     limits.check_study(8 * 100 * 900_000, 100, 900_000)
     with pytest.raises(InputError, match=r"needs at least 8\.6 GB .* may use 6\.0 GB"):

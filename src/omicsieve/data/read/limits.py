@@ -24,9 +24,13 @@ _BLOCK = 1 << 18
 _OWN_CGROUPS, _CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
-def memory_bytes() -> int:
-    """Return the machine's memory, or less where a container, a scheduler or ulimit caps it."""
-    return min([psutil.virtual_memory().total, *_left_by_ulimit(), *_cgroup_limits()])
+def memory_bytes(held: int = 0) -> int:
+    """Return the machine's memory, or less where a container, a scheduler or ulimit caps it.
+
+    Of what this process already uses, `held` bytes are part of the need that is being checked.
+    """
+    by_ulimit = (left + held for left in _left_by_ulimit())
+    return min([psutil.virtual_memory().total, *by_ulimit, *_cgroup_limits()])
 
 
 def _left_by_ulimit() -> Iterator[int]:
@@ -79,7 +83,7 @@ def check_study(bytes_read: int, n_samples: int, n_features: int) -> None:
         )
     needed = bytes_read + n_features * (_BYTES_PER_FEATURE + _BYTES_PER_VALUE * n_samples)
     # On a cluster, this job's memory says nothing of what the later ones are given.
-    if needed > (memory := memory_bytes()) and "SLURM_JOB_ID" not in os.environ:
+    if needed > (memory := memory_bytes(bytes_read)) and "SLURM_JOB_ID" not in os.environ:
         raise InputError(
             f"too large. A study of {size} needs at least {needed / 1e9:,.1f} GB of memory, and "
             f"this process may use {memory / 1e9:,.1f} GB. Allow it more, or {remedy}"
