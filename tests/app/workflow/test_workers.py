@@ -1,6 +1,10 @@
 """Local jobs share a process, and nothing else."""
 
+import json
 import os
+import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -38,3 +42,18 @@ def test_a_worker_does_one_job_after_another_and_a_failed_one_is_replaced(tmp_pa
     assert len(list(Path().glob("*/report.html"))) == 3
     pool.end()
     assert not workers()
+
+
+@pytest.mark.slow
+def test_a_worker_whose_run_was_killed_ends_without_a_traceback(tmp_path):
+    job = {"description": Job(stage="index").model_dump_json(), "log": "index.log", "title": ""}
+    job["files"] = {"page": "report.html"}
+    line, its_end = socket.socketpair()
+    with its_end:
+        with line:
+            request = {"job": job, "folder": str(tmp_path), "variables": {}}
+            line.sendall(f"{json.dumps(request)}\n".encode())
+        command = [sys.executable, "-m", "omicsieve.app.jobs.worker", str(its_end.fileno())]
+        done = subprocess.run(command, pass_fds=[its_end.fileno()], capture_output=True, text=True)
+    assert (tmp_path / "report.html").exists()
+    assert "Traceback" not in done.stderr

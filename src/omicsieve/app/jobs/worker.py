@@ -61,4 +61,6 @@ def _give_memory_back() -> None:
 
 
 if __name__ == "__main__":
-    main(socket.socket(fileno=int(sys.argv[1])))
+    # The run may have been killed while the last job ended.
+    with suppress(ConnectionError):
+        main(socket.socket(fileno=int(sys.argv[1])))
