@@ -19,7 +19,8 @@ class Annotation(Settings):
     object: str | None = None
     """Which object of an R data file."""
     column: str | None = None
-    """The column of names, where several could be."""
+    """The column of names. By default, that of gene symbols, or else one headed like `Name` or
+    `Metabolite`, or else the only one with distinct words."""
 
     @model_validator(mode="before")
     @classmethod
@@ -31,7 +32,7 @@ class GeneNames(Settings):
     """How features become gene symbols. What is left out is decided from the features' names."""
 
     species: Species | None = None
-    """Whose gene names the features have."""
+    """Whose gene names the features have. By default, mouse if most are written like a mouse's."""
     hgnc: ConfigPath | bool | None = None
     """A copy of HGNC's table, `true` to download it always, or `false` to use no such table."""
     platform: str | None = None
@@ -39,7 +40,8 @@ class GeneNames(Settings):
     annotation: Annotation | None = None
     """The user's table of features and their names: a path, or a block."""
     entrez: bool | None = None
-    """Whether features named by whole numbers are Entrez identifiers."""
+    """Whether features named by whole numbers are Entrez identifiers. By default they are if 80%
+    of them are known, and they are not a run such as 1, 2, 3."""
 
     @field_validator("platform")
     @classmethod

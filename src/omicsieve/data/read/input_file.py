@@ -37,4 +37,6 @@ class InputFile(Settings):
     long: LongColumns | None = None
     """Reads a long table, as `{sample: id, feature: protein, value: level}`."""
     decimal: Literal[".", ","] | None = None
-    """The decimal mark, where the file leaves it in doubt."""
+    """The decimal mark, where the file leaves it in doubt. Without a telling cell such as `0.123`,
+    `1.259` is a decimal only if all values are under 45, as logs are, and the mark is the usual
+    one: a comma beside semicolons, and otherwise a point."""
