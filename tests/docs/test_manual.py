@@ -1,9 +1,9 @@
 """The manual's commands, configs and code run as they are shown."""
 
-import os
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -12,28 +12,9 @@ import pytest
 import omicsieve
 from omicsieve.select import registry
 from tests.app.workflow.support import MARKERS, simulate
+from tests.docs.support import ROOT, blocks, run
 
-ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
-
-
-def blocks(page, *languages):
-    found = re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
-    return [(language, text) for language, text in found if language in languages]
-
-
-def run(language, text, folder):
-    command = [sys.executable, "-c"] if language == "python" else ["bash", "-ec"]
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        [*command, text],
-        cwd=folder,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, f"{text}\n{done.stderr[-3000:]}"
-    return done.stdout + done.stderr
 
 
 @pytest.mark.slow
@@ -69,13 +50,34 @@ def test_the_readmes_first_command_plans_both_demo_studies(tmp_path):
 
 
 @pytest.mark.slow
+def test_the_readmes_answer_is_that_of_a_run_from_a_mirror(tmp_path, shared_data, monkeypatch):
+    monkeypatch.setenv("OMICSIEVE_MIRROR", str(shared_data))
+    config = (ROOT / "config/examples/colorectal.yaml").read_text()
+    (tmp_path / "my.yaml").write_text(config + "methods: []\ngroups: false\n")
+    [(_, commands)] = blocks("docs/downloads.md", "bash")
+    printed = run("bash", commands.replace("/data/mirror", str(tmp_path / "mirror")), tmp_path)
+
+    [(_, quoted)] = blocks("README.md", "text")
+    for line in filter(None, quoted.splitlines()):
+        cells = map(re.escape, re.split(r" {2,}", line))
+        assert re.search(".*".join(cells), printed), line
+
+
+@pytest.mark.slow
+def test_the_papers_command_plans_a_rerun(tmp_path):
+    [(_, command)] = blocks("docs/papers.md", "sh")
+    command = command.strip().replace("./run", "python -m omicsieve.app.commands.run")
+    plan = run("sh", f"{command} --dry-run --directory '{tmp_path}'", ROOT)
+    assert "results/papers/deeppig/report.html" in plan
+
+
+@pytest.mark.slow
 def test_the_python_page(tmp_path):
     code = "\n".join(text for _, text in blocks("docs/python.md", "python"))
     assert "'gene1' 'gene2' 'gene3'" in run("python", code, tmp_path)
 
 
 def test_the_method_that_a_developer_adds(tmp_path, monkeypatch):
-
     [(_, code)] = blocks("docs/developing.md", "python")
     (tmp_path / "added_method.py").write_text(code)
     monkeypatch.syspath_prepend(tmp_path)
@@ -104,3 +106,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", one).replace(" ", "-") for one in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_benchmarks_that_a_page_names_exist(page):
+    for name in re.findall(r"\bbenchmarks(?:\.(?!md\b)\w+)+", page.read_text()):
+        assert find_spec(name), name
