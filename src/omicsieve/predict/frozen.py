@@ -57,6 +57,9 @@ class PanelFeature(BaseModel):
 
 
 class FrozenPanel(BaseModel):
+    # pydantic writes the items of a Sequence by their owner's config, and not by their own.
+    model_config = PanelFeature.model_config
+
     format_version: Literal[1, 2] = 2
     """A panel keeps its format, which names the transforms that its model was fitted on."""
     outcome: OutcomeType
