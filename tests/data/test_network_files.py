@@ -114,7 +114,7 @@ def test_a_study_joins_its_networks_and_check_states_the_coverage(tmp_path, caps
     assert "covers 4 of the 5 features (80%), with 3 links" in capsys.readouterr().out
     study = load_config(config).studies["small"]
     write_cohort(load_cohort(study.cohort_input()), tmp_path / "cohort.npz")
-    stage.run(study.network, study.genes, tmp_path / "cohort.npz", tmp_path / "network.npz")
+    stage.run(study.network, study.layer_genes, tmp_path / "cohort.npz", tmp_path / "network.npz")
     ends = np.column_stack(load_npz(tmp_path / "network.npz").nonzero())
     assert {tuple(sorted(pair)) for pair in GENES[ends]} == LINKS
 

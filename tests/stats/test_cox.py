@@ -89,7 +89,7 @@ def test_kaplan_meier_by_hand():
     outcome = Outcome("survival", np.arange(1.0, 7), events=events)
     x = np.array([[5, 5, 5, 5, 0, 0], [1, 1, 1, 1, 1, 1]]).T
     table = kaplan_meier_table(["marker", "constant"], x, outcome)
-    assert list(table) == list(COLUMNS["kaplan_meier"])
+    assert ["layer", *table] == list(COLUMNS["kaplan_meier"])
     assert set(table.feature) == {"marker"}
     high = table[table.level == "high"]
     assert high.time.tolist() == [0, 1, 2, 3, 4]
