@@ -37,6 +37,8 @@ class WeightStack:
         """Take one Adam step on the sum of the models' losses, with L1 and L2 penalties."""
         slopes = torch.autograd.grad(loss, list(self.weights.values()), materialize_grads=True)
         for (name, weight), slope in zip(self.weights.items(), slopes, strict=True):
+            # In torch 2.6, an unused weight's zero slope itself wants a gradient.
+            slope = slope.detach()
             if l1_rate := l1_rates.get(name):
                 torch.add(slope, weight.detach().sign(), alpha=l1_rate, out=self._slopes[name])
             else:
