@@ -67,3 +67,12 @@ def test_an_update_reaches_compiled_code_that_calls_it_from_another_file(tmp_pat
         command = [sys.executable, "-c", CALL]
         done = subprocess.run(command, cwd=tmp_path, input="\n", text=True, capture_output=True)
         assert done.stdout.strip() == expected, done.stderr
+
+
+def test_a_forked_process_compiles_what_its_parent_imported(tmp_path):
+    (tmp_path / "sums.py").write_text(MODULE)
+    call = "import os, numpy, sums\nos.wait() if os.fork() else print(sums.total(numpy.ones(3)))"
+    done = subprocess.run(
+        [sys.executable, "-c", call], cwd=tmp_path, text=True, capture_output=True
+    )
+    assert done.stdout.strip() == "6.0", done.stderr

@@ -11,6 +11,7 @@ import numba
 from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
 
 
 def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -27,6 +28,10 @@ def njit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return dispatcher
 
     return decorate
+
+
+def start_compiler() -> None:
+    cpu_target.target_context.refresh()
 
 
 def _expire_with_callees(dispatcher: Any, function: Callable[..., Any]) -> None:
@@ -46,15 +51,15 @@ def _compile_in_turn(dispatcher: Any, name: Path) -> None:
 
     Two that save at once could also file one's code under the other's types or processor.
     """
-    load_or_compile, lock = dispatcher.compile, FileLock(f"{name}.lock")
+    load_or_compile = dispatcher.compile
 
     def compile(signature: Any) -> Any:
         with global_compiler_lock, ExitStack() as held:
             # numba's slow start is no reason for others to wait.
-            dispatcher.targetctx.refresh()
+            start_compiler()
             # Some shared file systems have no locks.
             with suppress(OSError, NotImplementedError):
-                held.enter_context(lock)
+                held.enter_context(FileLock(f"{name}.lock"))
             return load_or_compile(signature)
 
     dispatcher.compile = compile
