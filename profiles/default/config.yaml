@@ -4,5 +4,6 @@ rerun-incomplete: true
 nolock: true
 # A job's key, in the paths of its outputs, already stands for its settings, inputs and code.
 rerun-triggers: mtime
+max-checksum-file-size: 0
 # The rules' priorities give the order, so no solver need start.
 scheduler: greedy

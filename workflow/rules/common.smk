@@ -10,7 +10,8 @@ from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
-from omicsieve.app.jobs.workers import Workers
+from omicsieve.app.jobs.process import collect_seldom
+from omicsieve.app.jobs.workers import WORKERS
 
 # As a module, omicsieve leaves the process and the terminal to the workflow that uses it.
 IS_OUR_RUN = (
@@ -18,11 +19,10 @@ IS_OUR_RUN = (
     and workflow.modifier.is_main_snakefile()
     and not workflow.output_settings.dryrun
 )
-WORKERS = Workers()
 if IS_OUR_RUN:
-    # The first worker loads its libraries while those below load here.
-    WORKERS.start_ahead(1)
-    gc.set_threshold(50_000)
+    # The jobs' libraries load while those below load here.
+    WORKERS.load_ahead()
+    collect_seldom()
 
 from omicsieve.app.config.load import workflow_config
 from omicsieve.select.choice import NAME_PATTERN
@@ -313,7 +313,6 @@ def start_run():
         workflow.scheduler.job_rate_limiter = None
     # A job in a container or an environment of its own must stay there.
     if is_local() and not workflow.deployment_settings.deployment_method:
-        WORKERS.start_ahead(min(workflow.cores, 2))
         WORKERS.serve()
     else:
         WORKERS.end()

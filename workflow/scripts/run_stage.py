@@ -3,10 +3,12 @@
 import gc
 import sys
 
-from omicsieve.app.jobs.process import become_job_process
+from omicsieve.app.jobs.process import collect_seldom, end_quietly_on_interrupt, end_with_parent
 from omicsieve.app.jobs.workers import hand_over
 
-become_job_process()
+end_quietly_on_interrupt()
+end_with_parent()
+collect_seldom()
 names = [value for name, value in snakemake.wildcards.items() if name != "key"]
 job = {
     "description": snakemake.params.job,

@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from omicsieve.app.config.extras import executor_options
+from omicsieve.app.jobs.process import collect_seldom
+from omicsieve.app.jobs.workers import WORKERS
 from omicsieve.core.errors import InputError
 from omicsieve.files import project_file
 
@@ -27,12 +29,17 @@ def main(config: Path, cores: str | None, options: list[str]) -> None:
 
 
 def launch(options: list[str]) -> None:
-    os.execv(sys.executable, snakemake_command(options))
+    # The jobs' libraries load while Snakemake loads here.
+    WORKERS.load_ahead()
+    collect_seldom()
+    from snakemake.cli import main as snakemake
+
+    sys.argv = snakemake_command(options)
+    snakemake()
 
 
 def snakemake_command(options: list[str]) -> list[str]:
-    # -P keeps the user's own Python files from standing in for libraries.
-    command = [sys.executable, "-P", "-m", "snakemake", "-s", str(project_file("Snakefile"))]
+    command = ["snakemake", "-s", str(project_file("Snakefile"))]
     elsewhere = executor_options(options) or os.environ.get("SNAKEMAKE_PROFILE")
     if not elsewhere and not any(
         one.startswith(("-c", "--cores", "-j", "--jobs")) for one in options
