@@ -34,7 +34,7 @@ def test_tables_carry_their_version_and_keep_their_columns(stored, name):
 @pytest.mark.slow
 def test_the_report_is_built_again_from_the_tables(stored, name):
     write_study_report(stored)
-    finding = {"1": "5 of 32 features", "2": "5 make the shortlist", "2-layers": "4 make the shortlist"}
+    finding = {"1": "5 of 32 features", "2": "5 make the shortlist", "2-layers": "4 of 20 features"}
     assert finding[name] in (stored / "report.html").read_text()
 
 
