@@ -166,8 +166,8 @@ def test_precision_agrees_with_scikit_learn(own_files, monkeypatch):
     kidney = data.load_data(paper_of(datasets={"kidney": ANALYSIS}), "kidney")
     split, guesses = real.Split.of(kidney, 12, 0, 0), np.random.default_rng(0).random(16) ** 0.5
     for model in real.MODELS:
-        monkeypatch.setitem(models.MODELS, model, lambda *_: [guesses])
-    scores = real._test_scores([real.Listed(split, "m", np.arange(2))], "cpu")
+        monkeypatch.setitem(models.MODELS, model, lambda *_: guesses)
+    scores = real._test_scores([real.Listed(split, "m", np.arange(2))])
     expected = precision_score(split.holdout.test_outcome.values, guesses > 0.5)
     assert scores.loc[0, "dnn_precision"] == pytest.approx(expected)
 

@@ -55,7 +55,7 @@ def test_a_precise_fold_change_in_three_against_three_keeps_its_size():
     x = np.outer(y, truth) + rng.standard_normal((6, 3000)) / rng.chisquare(4, 3000) ** 0.5 / 2
     table = marginal_table(np.arange(3000), x, as_outcome(y, "binary"), np.empty((6, 0)))
     best = table["p_value"].nsmallest(100).index
-    posterior = effect_posterior(table.assign(within_p_value=np.nan)).take(best)
+    posterior = effect_posterior(table.assign(within_p_value=np.nan), [np.arange(3000)]).take(best)
     shrunk = table["effect"][best] * posterior.factors
     assert np.abs(shrunk).mean() / np.abs(truth[best]).mean() == pytest.approx(1, abs=0.05)
 
