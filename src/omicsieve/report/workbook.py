@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_string_dtype
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
@@ -61,7 +62,8 @@ def _write_frame(sheet: Worksheet, frame: pd.DataFrame, bold: Format, widest: in
     for column, (name, values) in enumerate(frame.items()):
         sheet.write_string(0, column, name, bold)
         longest = max(map(len, [name, *map(str, values.head(100))]))
-        fits = widest if values.dtype == object else min(max(len(name) + 3, 12), _WIDEST_NUMBER)
+        is_text = is_string_dtype(values.dtype)
+        fits = widest if is_text else min(max(len(name) + 3, 12), _WIDEST_NUMBER)
         sheet.set_column(column, column, min(longest + 3, fits))
         for row, value in enumerate(values.tolist(), start=1):
             _write_cell(sheet, row, column, value)

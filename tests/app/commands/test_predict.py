@@ -104,7 +104,8 @@ def predict(tmp_path, capsys, monkeypatch):
             table.to_csv("new.csv", index=table.index.name is not None or bool(table.columns.name))
         main(["predict", ".", table if isinstance(table, str) else "new.csv", *options])
         text = capsys.readouterr().out
-        return text and pd.read_csv(io.StringIO(text), sep="\t", converters={"sample": str})
+        as_written = {"dtype": {"sample": str}, "keep_default_na": False, "na_values": ""}
+        return text and pd.read_csv(io.StringIO(text), sep="\t", **as_written)
 
     return run
 
@@ -299,7 +300,7 @@ def test_validation_leaves_out_and_names_a_sample_on_another_scale(change, shift
 
 @pytest.mark.parametrize(("widest", "restandardised"), [(1.53, False), (1.95, True)])
 def test_validation_keeps_the_tail_of_a_shifted_cohort(widest, restandardised):
-    values = simulated("logs", 2, 40).to_numpy()
+    values = simulated("logs", 2, 40).to_numpy(copy=True)
     values[:, 3:] *= np.linspace(1, widest, 40)[:, None]
     panel = panel_of("logs")
     whole = cohort(values, np.arange(40) % 2)

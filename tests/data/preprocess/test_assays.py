@@ -69,7 +69,7 @@ def test_a_tiny_study_keeps_more_of_a_fold_change_near_zero(scale):
 
 
 def test_genes_with_a_handful_of_reads_are_dropped_but_low_tpm_is_not():
-    values = simulated.estimated_counts(np.random.default_rng(0), n=6).to_numpy()
+    values = simulated.estimated_counts(np.random.default_rng(0), n=6).to_numpy(copy=True)
     values[:, 0] = [2, 0, 1, 3, 0, 1]
     assert 0 in fit(values, "counts").dropped["having under 30 reads in all"]
     assert 0 in fit(values / 1.37, "counts").kept
@@ -123,7 +123,7 @@ def test_gaps_are_filled_low_only_where_low_values_go_missing(scale):
 
 
 def test_three_detections_keep_a_feature_unless_a_limit_is_set():
-    values = simulated.metabolites(np.random.default_rng(0)).to_numpy()
+    values = simulated.metabolites(np.random.default_rng(0)).to_numpy(copy=True)
     values[3:, 0] = values[2:, 1] = 0
     assert list(fit(values, "intensities").kept[:2]) == [0, 2]
     assert fit(values, "intensities", max_missing=0.5).kept[0] == 2

@@ -89,7 +89,7 @@ def test_counts_of_taxa_whose_leaders_are_never_absent_are_a_composition():
 
 
 def test_dilution_is_removed_in_a_small_unit():
-    values = simulated.metabolites(np.random.default_rng(0), n=40).to_numpy()
+    values = simulated.metabolites(np.random.default_rng(0), n=40).to_numpy(copy=True)
     values[1::2] /= 2
     assert study(values / 1e4).hits() == study(values).hits()
     assert len(study(values / 1e4).hits()) < 3

@@ -46,8 +46,9 @@ def sizes(results: StudyResults, table: pd.DataFrame) -> Iterator[Row]:
             yield line(term.name, term.texts(differences), term.meaning)
     if table[["class_detected", "rest_detected"]].lt(1).any(axis=None):
         columns += ["class_detected", "rest_detected"]
-    table = table.join(listed[["replication_chance", "samples_needed"]], on="feature")
-    for column in [*columns, "replication_chance", "samples_needed"]:
+    of_listed = ("replication_chance", "samples_needed")
+    table = table.assign(**{column: features.map(listed[column]) for column in of_listed})
+    for column in [*columns, *of_listed]:
         term = glossary.term(column)
         yield line(term.name, term.texts(table[column]), term.meaning * (column not in columns))
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 from scipy.sparse import csr_array
 
 from omicsieve.core.errors import InputError, quoted
@@ -111,7 +112,7 @@ def _agreed(
         own = pd.Series(given, layers[name].samples).dropna()
         for earlier, theirs in known.items():
             a, b = theirs.align(own, join="inner")
-            if a.dtype == object or b.dtype == object:
+            if is_string_dtype(a.dtype) or is_string_dtype(b.dtype):
                 differs = (a.astype(str).map(form) != b.astype(str).map(form)).to_numpy()
                 own = own.map(dict(zip(own, own, strict=True)) | dict(zip(b, a, strict=True)))
             else:

@@ -71,14 +71,15 @@ def _covariates(parts: list[Cohort]) -> tuple[pd.DataFrame, list[str]]:
     """A covariate is missing in the cohorts that do not name it."""
     frames = [one.covariates for one in parts]
     numbers = {name for frame in frames for name in frame.select_dtypes("number")}
-    mixed = sorted({n for frame in frames for n in frame.select_dtypes(object)} & numbers)
+    mixed = sorted({n for frame in frames for n in frame.select_dtypes(exclude="number")} & numbers)
     columns: dict[str, np.ndarray] = {}
     starts = np.cumsum([0, *map(len, frames)])
     for start, frame in zip(starts, frames, strict=False):
         for name, column in frame.items():
-            title = f"{name} (category)" if name in mixed and column.dtype == object else name
-            columns.setdefault(title, np.full(starts[-1], np.nan, dtype=column.dtype))
-            columns[title][start : start + len(frame)] = column
+            values = column.to_numpy()
+            title = f"{name} (category)" if name in mixed and values.dtype == object else name
+            columns.setdefault(title, np.full(starts[-1], np.nan, dtype=values.dtype))
+            columns[title][start : start + len(frame)] = values
     notes = [
         f'The covariate "{name}" is a number in some cohorts, and "{name} (category)" in others.'
         for name in mixed
