@@ -110,6 +110,7 @@ def test_with_nothing_to_do_plain_snakemake_gives_the_same_answer(finished):
 def test_listings_keep_their_output_and_get_no_result(finished, options, words):
     printed = omicsieve(*RUN, *options, folder=finished[0])
     assert words in printed
+    assert printed.count("Building DAG of jobs") <= 1
     assert "Report:" not in printed and "stopped" not in printed
 
 

@@ -1,5 +1,6 @@
 """The launcher of the packaged workflow, behind both `omicsieve run` and `./run`."""
 
+import logging
 import os
 import sys
 from importlib.util import find_spec
@@ -34,6 +35,8 @@ def launch(options: list[str]) -> None:
     collect_seldom()
     from snakemake.cli import main as snakemake
 
+    # Snakemake's records also reach the root logger, which would print every one of them.
+    logging.root.handlers.clear()
     sys.argv = snakemake_command(options)
     snakemake()
 
