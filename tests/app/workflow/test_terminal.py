@@ -143,6 +143,19 @@ def test_a_terminal_gets_the_shortlist_first_and_a_bar_until_ctrl_c(tmp_path):
     assert last.startswith("Stopped.")
 
 
+def test_ctrl_c_before_the_first_job_shows_no_traceback(tmp_path):
+    write_quick_study(tmp_path)
+    sent = []
+
+    def interrupt(text, process):
+        if not sent:
+            sent.append(os.kill(process.pid, signal.SIGINT))
+
+    status, written = on_a_terminal([*COMMAND, *RUN], tmp_path, interrupt)
+    assert status != 0
+    assert "Traceback" not in written
+
+
 def test_a_killed_job_is_named_with_its_log(tmp_path):
     write_quick_study(tmp_path, methods=["knockoffs"], repetitions=1000)
 

@@ -77,3 +77,12 @@ def test_a_worker_whose_run_was_killed_ends_without_a_traceback(tmp_path):
             time.sleep(0.05)
     assert (tmp_path / "report.html").exists()
     assert origin.communicate()[1] == b""
+
+
+def test_a_script_that_starts_as_its_run_is_killed_leaves_its_job_undone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OMICSIEVE_WORKERS", "door")
+    assert write_index("without_workers") is None
+    with socket.socket(socket.AF_UNIX) as door:
+        door.bind("door")
+    assert write_index("too_late") is False

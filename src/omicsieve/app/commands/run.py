@@ -2,7 +2,9 @@
 
 import logging
 import os
+import signal
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -33,12 +35,14 @@ def launch(options: list[str]) -> None:
     # The jobs' libraries load while Snakemake loads here.
     WORKERS.load_ahead()
     collect_seldom()
-    from snakemake.cli import main as snakemake
-
     # Snakemake's records also reach the root logger, which would print every one of them.
     logging.root.handlers.clear()
     sys.argv = snakemake_command(options)
-    snakemake()
+    try:
+        import_module("snakemake.cli").main()
+    except KeyboardInterrupt:
+        # Snakemake answers Ctrl-C itself only once its jobs have started.
+        sys.exit(128 + signal.SIGINT)
 
 
 def snakemake_command(options: list[str]) -> list[str]:

@@ -14,7 +14,7 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Lock, Thread
 from typing import Any
@@ -39,6 +39,9 @@ def hand_over(**job: Any) -> bool | None:
     with socket.socket(socket.AF_UNIX) as line:
         try:
             line.connect(os.environ[_ADDRESS])
+        except ConnectionRefusedError:
+            # The run was killed while this script started, so the job must not begin.
+            return False
         except (KeyError, OSError):
             return None
         request = {"job": job, "folder": str(Path.cwd()), "variables": dict(os.environ)}
@@ -148,8 +151,9 @@ class Workers:
         self._origin = None
 
     def _admit(self, door: socket.socket) -> None:
-        # Should this thread fail, a closed door leaves no script waiting.
-        with door:
+        # Should this thread fail, no script is left waiting, and later ones do their own jobs.
+        with door, ExitStack() as on_failure:
+            on_failure.callback(os.unlink, door.getsockname())
             while True:
                 Thread(target=self._assign, args=door.accept()[:1], daemon=True).start()
 
