@@ -1,4 +1,5 @@
 import gzip
+import logging
 import tracemalloc
 
 import psutil
@@ -80,3 +81,14 @@ def test_a_study_is_refused_by_its_size_and_by_memory_but_not_by_a_cluster_jobs(
     for shape in [(20, 2_000_001), (2_000_001, 20)]:
         with pytest.raises(InputError, match=r"The limit is 2,000,000 of each.*most_variable"):
             limits.check_study(0, *shape)
+
+
+def test_a_study_whose_selection_may_not_fit_is_warned_at_once(monkeypatch, caplog):
+    # A job that ran in this process has turned this off.
+    monkeypatch.setattr(logging.getLogger("omicsieve"), "propagate", True)
+    monkeypatch.setattr(limits, "memory_bytes", lambda held: 2 * 10**9)
+    monkeypatch.delenv("SLURM_JOB_ID", raising=False)
+    limits.check_study(8 * 200 * 30_000, 200, 30_000)
+    assert not caplog.text
+    limits.check_study(8 * 200 * 90_000, 200, 90_000)
+    assert "usually needs about 2.1 GB" in caplog.text

@@ -1,5 +1,6 @@
 """Refusing a file that is too large before reading it, and a study before its long jobs."""
 
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,8 @@ MAX_ANALYSED = 2_000_000
 """The most samples of a study, and the most features that may pass its filters."""
 # What every study holds beside the matrix as read, for each feature that passes, and each value.
 _BYTES_PER_FEATURE, _BYTES_PER_VALUE = 2_000, 20
+# The default methods and the groups take about so many more, but a study may do without them.
+_SELECTION_BYTES_PER_VALUE = 80
 # The file's form, the numbers and their sorted copy are in memory together.
 _COPIES = 3
 _BYTES_PER_LINE = 150
@@ -81,12 +84,19 @@ def check_study(bytes_read: int, n_samples: int, n_features: int) -> None:
             f"too large for a study, at {size} after the filters. The limit is {MAX_ANALYSED:,} "
             f"of each, so {remedy}"
         )
-    needed = bytes_read + n_features * (_BYTES_PER_FEATURE + _BYTES_PER_VALUE * n_samples)
     # On a cluster, this job's memory says nothing of what the later ones are given.
-    if needed > (memory := memory_bytes(bytes_read)) and "SLURM_JOB_ID" not in os.environ:
+    if "SLURM_JOB_ID" in os.environ:
+        return
+    needed = bytes_read + n_features * (_BYTES_PER_FEATURE + _BYTES_PER_VALUE * n_samples)
+    if needed > (memory := memory_bytes(bytes_read)):
         raise InputError(
             f"too large. A study of {size} needs at least {needed / 1e9:,.1f} GB of memory, and "
             f"this process may use {memory / 1e9:,.1f} GB. Allow it more, or {remedy}"
+        )
+    if (usual := needed + _SELECTION_BYTES_PER_VALUE * n_samples * n_features) > memory:
+        logging.getLogger("omicsieve").warning(
+            f"Selection among {size} usually needs about {usual / 1e9:,.1f} GB of memory, and this "
+            f"process may use {memory / 1e9:,.1f} GB. If it runs out, allow it more, or {remedy}"
         )
 
 
