@@ -82,6 +82,7 @@ COLLECTED = (
 )
 # What must be settled, in this order, before the content of every input is known.
 ROUNDS = ("downloads", "surveys", "name_tables")
+SETTLED = set()
 # A cluster's job reads this file again, without the `gpu` limit that it was submitted under.
 # There it asks for nothing, and so takes what its allocation holds.
 GPUS = 0 if workflow.remote_exec else 1
@@ -155,7 +156,9 @@ def round_marker(round):
 
 
 def settled_rounds():
-    return tuple(round for round in ROUNDS if (PREFIX / round_marker(round)).exists())
+    """The last words of a run need its plan after the markers are gone."""
+    SETTLED.update(one for one in ROUNDS if (PREFIX / round_marker(one)).exists())
+    return tuple(one for one in ROUNDS if one in SETTLED)
 
 
 def plan():

@@ -23,7 +23,7 @@ def _stock(server):
 def test_it_runs_to_the_report_and_a_second_run_downloads_nothing(server, tmp_path):
     server.faults[f"{stock.XENA}/TCGA-KIRC.star_tpm.tsv.gz"] = ["cut"]
     run = ["run", EXAMPLE, "--cores", "1", "--config", "repetitions=2", "calibrate=false"]
-    omicsieve(*run, folder=tmp_path)
+    assert "Report: " in omicsieve(*run, folder=tmp_path)
 
     results = tmp_path / "results" / "kidney"
     cox = pd.read_parquet(results / "cox.parquet").nsmallest(stock.N_PROGNOSTIC, "p_value")
