@@ -101,4 +101,8 @@ def _cohort_comparisons(genes: pd.DataFrame, counts: pd.DataFrame) -> list[Compa
             numbers.append((item, len(_COLON_GENES), np.isin(_COLON_GENES, listed).sum()))
         item = f"{cohort.capitalize()}: genes listed by the edge-count test and not by Welch's"
         numbers.append((item, _MISSED_BY_WELCH[cohort], own.loc[PUBLISHED, "not_by_welch"]))
-    return [Comparison(item, theirs, ours, np.nan, "exact") for item, theirs, ours in numbers]
+    # Only the colon data's preprocessing is published, so only its counts should come out equal.
+    return [
+        Comparison(item, theirs, ours, 0.0 if item.startswith("Colon") else np.nan, "exact")
+        for item, theirs, ours in numbers
+    ]
