@@ -12,7 +12,7 @@ from scipy.sparse import csr_array, eye_array
 from benchmarks.timing import cpu_seconds
 from omicsieve.core.outcome import as_outcome
 from omicsieve.papers.gedfn.simulate import simulate
-from omicsieve.select.gedfn.method import GEDFN
+from omicsieve.select.gedfn.published import PublishedGEDFN
 from omicsieve.select.problem import Problem, TrainingSet
 
 _SAMPLES = 320
@@ -49,10 +49,10 @@ def main() -> None:
     drawn = simulate(_SAMPLES, p, 40, np.random.default_rng(0))
     x = np.ascontiguousarray(drawn.x)
     problem = Problem(TrainingSet(x, x[:, :0], 0), as_outcome(drawn.y, "binary"), 0)
-    method, ours = GEDFN(epochs=_EPOCHS, stop_loss=0), {}
+    method, ours = PublishedGEDFN(epochs=_EPOCHS, stop_loss=0), {}
     for graph in (drawn.graph, nx.barabasi_albert_graph(p, 12, seed=0)):
         links = nx.to_scipy_sparse_array(graph, sorted(graph))
-        seconds = cpu_seconds(partial(method.fit, problem, links, "cpu"), repeats=2)
+        seconds = cpu_seconds(partial(method.fit_layer, problem, links, "cpu"), repeats=2)
         ours[graph.number_of_edges()] = seconds / (_EPOCHS * _SAMPLES / _BATCH)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     theirs = dense_step_seconds(x, links, p // options.parts) * options.parts

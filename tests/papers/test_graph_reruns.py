@@ -38,7 +38,8 @@ def test_the_quick_scale_is_a_smaller_set_of_jobs(name):
 
 def test_rewiring_keeps_degrees_and_few_edges():
     graph = nx.barabasi_albert_graph(300, 1, seed=0)
-    other = rewired(graph, 0)
+    other = nx.from_scipy_sparse_array(rewired(nx.to_scipy_sparse_array(graph), 0))
+    assert not nx.number_of_selfloops(other)
     assert dict(other.degree) == dict(graph.degree)
     assert nx.intersection(graph, other).number_of_edges() < 30
 
@@ -73,7 +74,7 @@ def test_the_gedfn_paper_reruns(rerun):
         example_splits=1,
     )
     tables, comparison = rerun(paper)
-    assert tables["rivals"]["auc"].notna().sum() == 6
+    assert tables["rivals"]["auc"].notna().sum() == 9
     assert tables["rivals"]["pr_auc"].between(0, 1).all()
     assert comparison["data"].tolist() == ["stand_in"] * 4 + ["exact"] * 5
     assert comparison.set_index("item").loc["Example: mean score", "ours"] == pytest.approx(

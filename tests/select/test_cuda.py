@@ -42,7 +42,8 @@ OUTCOMES = {
 SHORT = {
     "deeppig_published": {"epochs": 60},
     "deeppink_published": {"epochs": 60},
-    "gedfn": {"fits": 1, "epochs": 10, "rate": 1e-3},
+    "gedfn": {"fits": 1, "epochs": 10, "stop_loss": 0},
+    "gedfn_published": {"epochs": 10, "rate": 1e-3},
 }
 CLAIM = """
 from omicsieve.app.jobs.gpus import claim_gpu

@@ -18,6 +18,7 @@ METHODS = {
     "wilcoxon": "omicsieve.select.baselines.wilcoxon:Wilcoxon",
     "deeppig_published": "omicsieve.select.deeppig.published:PublishedDeepPIG",
     "deeppink_published": "omicsieve.select.deeppig.published:PublishedDeepPINK",
+    "gedfn_published": "omicsieve.select.gedfn.published:PublishedGEDFN",
     "lasso_rfe": "omicsieve.select.baselines.lasso_rfe:LassoRFE",
     "linear_regression": "omicsieve.select.baselines.linear_regression:LinearRegression",
     "shap": "omicsieve.select.baselines.shap:Shap",

@@ -10,8 +10,8 @@ from omicsieve.core.errors import InputError
 from omicsieve.core.outcome import as_outcome
 from omicsieve.papers.gedfn.one_node import OneNode
 from omicsieve.papers.gedfn.simulate import simulate
-from omicsieve.select.gedfn.method import GEDFN
 from omicsieve.select.gedfn.network import GraphNetwork, Wiring
+from omicsieve.select.gedfn.published import PublishedGEDFN
 from omicsieve.select.gedfn.scores import connection_weights
 from omicsieve.select.problem import Problem, TrainingSet
 
@@ -62,12 +62,11 @@ def test_the_sparse_layer_and_its_gradient_are_those_of_the_masked_matrix():
 
 def test_a_feature_reaches_only_its_neighbours_before_and_after_training():
     problem = Problem(TrainingSet(X, X[:, :0], 0), as_outcome(SIGNAL > 0, "binary"), 0)
-    job, fit = GEDFN(epochs=2).fit(problem, links_of(TREE), "cpu")
-    assert job.batch_shape == (20, 8)
-    assert (fit.weights["graph"] != job.weights["graph"]).all()
+    fit = PublishedGEDFN(epochs=2).fit_layer(problem, links_of(TREE), "cpu")
+    assert (fit.weights["graph"] != fit.start["graph"]).all()
     changed = X + 5 * (np.arange(40) == 7).astype(np.float32)
-    for weights in map(tensors, (job.weights, fit.weights)):
-        before, after = (job.network.graph_layer(weights, torch.tensor(x)) for x in (X, changed))
+    for weights in map(tensors, (fit.start, fit.weights)):
+        before, after = (fit.network.graph_layer(weights, torch.tensor(x)) for x in (X, changed))
         assert set(np.flatnonzero((before != after).any(dim=0))) == {7, *TREE[7]}
 
 
@@ -87,11 +86,13 @@ def test_only_the_published_score_follows_degree_when_nothing_matters():
         scores = selector.fit(x, np.arange(64) % 2, network=graph).table_["score"]
         return spearmanr(scores, [graph.degree[node] for node in range(400)]).statistic
 
+    assert abs(follows_degree("gates")) < 0.15
     assert abs(follows_degree("change")) < 0.15
     assert follows_degree("published") > 0.35
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("score", ["gates", "change"])
 @pytest.mark.parametrize(
     ("outcome", "y"),
     [
@@ -101,8 +102,9 @@ def test_only_the_published_score_follows_degree_when_nothing_matters():
         ("survival", pd.DataFrame({"time": np.exp(SIGNAL), "event": np.arange(160) % 4 > 0})),
     ],
 )
-def test_planted_features_lead_the_list(outcome, y):
-    selector = make_selector("gedfn", outcome=outcome, top=5, epochs=15, rate=1e-3, effort="quick")
+def test_planted_features_lead_the_list(outcome, y, score):
+    settings = {"score": score, "top": 5, "epochs": 15, "rate": 1e-3}
+    selector = make_selector("gedfn", outcome=outcome, effort="quick", **settings)
     selector.fit(X, y, pd.DataFrame({"age": np.arange(160)}), network=TREE)
     assert {"x3", "x17", "x29"} < set(selector.get_feature_names_out())
     assert selector.guarantee_ == "ranking"
@@ -110,7 +112,34 @@ def test_planted_features_lead_the_list(outcome, y):
 
 def test_training_stops_once_the_loss_is_low():
     problem = Problem(TrainingSet(X, X[:, :0], 0), as_outcome(SIGNAL > 0, "binary"), 0)
-    assert 1 < GEDFN(rate=0.01).fit(problem, links_of(TREE), "cpu")[1].epochs < 20
+    assert 1 < PublishedGEDFN(rate=0.01).fit_layer(problem, links_of(TREE), "cpu").epochs < 20
+
+
+def test_few_events_do_not_end_training_at_once():
+    outcome = as_outcome(pd.DataFrame({"time": np.exp(SIGNAL), "event": X[:, 0] > 1.9}), "survival")
+    problem = Problem(TrainingSet(X, X[:, :0], 0), outcome, 0)
+    assert PublishedGEDFN(epochs=3).fit_layer(problem, links_of(TREE), "cpu").epochs == 3
+
+
+def test_the_published_form_is_one_fit_by_the_published_score():
+    own = make_selector("gedfn_published", epochs=2).fit(X, SIGNAL > 0, network=TREE)
+    by_score = make_selector("gedfn", epochs=2, score="published", fits=1, rate=1e-4)
+    assert own.table_.equals(by_score.fit(X, SIGNAL > 0, network=TREE).table_)
+    assert own.guarantee_ == "ranking"
+
+
+def test_the_published_form_keeps_batches_of_eight_in_a_large_cohort(monkeypatch):
+    sizes, forward = [], GraphNetwork.forward
+
+    def watched(network, weights, inputs, masks):
+        sizes.append(len(inputs))
+        return forward(network, weights, inputs, masks)
+
+    monkeypatch.setattr(GraphNetwork, "forward", watched)
+    x, y = np.tile(X, (4, 1)), np.tile(SIGNAL > 0, 4)
+    problem = Problem(TrainingSet(x, x[:, :0], 0), as_outcome(y, "binary"), 0)
+    PublishedGEDFN(epochs=1).fit_layer(problem, links_of(TREE), "cpu")
+    assert sizes == [8] * 80
 
 
 def test_every_form_of_network_and_order_of_columns_gives_one_result():

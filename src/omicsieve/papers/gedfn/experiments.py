@@ -1,8 +1,8 @@
 """The notebook's experiment, the comparison on simulated data, and the authors' example."""
 
-import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from sklearn.metrics import average_precision_score
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
@@ -12,7 +12,7 @@ from omicsieve.core.seeds import child_rng, child_seed
 from omicsieve.data.download.fetch import fetch
 from omicsieve.data.download.sources import Catalogued
 from omicsieve.papers.gedfn.one_node import OneNode
-from omicsieve.papers.gedfn.rivals import Fitted, all_methods, graph_networks
+from omicsieve.papers.gedfn.rivals import Fitted, all_methods, published_network
 from omicsieve.papers.gedfn.settings import EXAMPLE_FILES, GEDFNSettings
 from omicsieve.papers.gedfn.simulate import simulate
 from omicsieve.papers.tasks import Task
@@ -77,8 +77,8 @@ def run_rivals(paper: GEDFNSettings, task: Task, seed: int) -> pd.DataFrame:
         )
         data = hold_out(drawn.x, drawn.y, own_seed)
         is_causal = np.isin(np.arange(settings.features), drawn.causal)
-        for fitted in all_methods(data, drawn.graph, settings.trees):
-            row = {"repetition": number, **_measures(fitted, data, drawn.graph)}
+        for fitted in all_methods(data, drawn.links, settings.trees):
+            row = {"repetition": number, **_measures(fitted, data, drawn.links)}
             row["pr_auc"] = average_precision_score(is_causal, fitted.scores)
             if fitted.listed is not None:
                 row["listed"] = n_listed = fitted.listed.sum()
@@ -90,27 +90,26 @@ def run_rivals(paper: GEDFNSettings, task: Task, seed: int) -> pd.DataFrame:
 def run_example(paper: GEDFNSettings, task: Task, seed: int) -> pd.DataFrame:
     matrix, adjacency, scores = (fetch(Catalogued(name=name)) for name in EXAMPLE_FILES)
     table, theirs = np.loadtxt(matrix, delimiter=","), np.loadtxt(scores)
-    graph = nx.from_numpy_array(np.loadtxt(adjacency) - np.eye(len(theirs)))
+    links = csr_array(np.loadtxt(adjacency) - np.eye(len(theirs)))
     rows = []
     for number in task.repetitions:
         data = hold_out(table[:, :-1], table[:, -1], child_seed(seed, "example", number))
         rows += [
             {
                 "repetition": number,
-                **_measures(fitted, data, graph),
+                **_measures(fitted, data, links),
                 "mean_score": fitted.scores.mean(),
                 "correlation_with_authors": np.corrcoef(fitted.scores, theirs)[0, 1],
             }
-            for fitted in graph_networks(data, graph)
+            for fitted in published_network(data, links)
         ]
     return pd.DataFrame(rows)
 
 
-def _measures(fitted: Fitted, data: Holdout, graph: nx.Graph) -> dict[str, object]:
+def _measures(fitted: Fitted, data: Holdout, links: csr_array) -> dict[str, object]:
     row: dict[str, object] = {"method": fitted.method, "epochs": fitted.epochs}
     if np.ptp(fitted.scores):
-        degrees = [graph.degree[node] for node in sorted(graph)]
-        row["degree_correlation"] = np.corrcoef(fitted.scores, degrees)[0, 1]
+        row["degree_correlation"] = np.corrcoef(fitted.scores, np.diff(links.indptr))[0, 1]
     if fitted.chances is not None:
         metrics = score_predictions(data.test_outcome, fitted.chances)
         row |= {"auc": metrics["auc"], "accuracy": 1 - metrics["error"]}

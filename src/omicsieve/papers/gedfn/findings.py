@@ -6,7 +6,7 @@ import pandas as pd
 
 from omicsieve.papers.findings import Comparison, DataKind, Findings, shown_table, summarise
 from omicsieve.papers.gedfn.experiments import PENALISED, UNPENALISED
-from omicsieve.papers.gedfn.rivals import FDR, PUBLISHED_SCORE
+from omicsieve.papers.gedfn.rivals import DENSE, FDR, NO_GRAPH, OURS, PUBLISHED, REWIRED
 from omicsieve.papers.gedfn.settings import GEDFNSettings
 from omicsieve.report.page import Plot, Section
 from omicsieve.report.plots.canvas import add_legend, finish, label_rows, new_figure, series_style
@@ -19,11 +19,11 @@ _NOTEBOOK = [
 ]
 _NOTEBOOK_SIZES = {"samples": 4000, "features": 5000, "causal": 40, "epochs": 750}
 _EXAMPLE = [
-    ("GEDFN", "accuracy", "test accuracy", 0.85),
-    ("GEDFN", "auc", "test AUC", 0.94),
-    ("GEDFN", "epochs", "epochs until the loss is 0.1", 76),
-    (PUBLISHED_SCORE, "mean_score", "mean score", 5.13),
-    (PUBLISHED_SCORE, "degree_correlation", "correlation of the score with degree", 0.55),
+    (PUBLISHED, "accuracy", "test accuracy", 0.85),
+    (PUBLISHED, "auc", "test AUC", 0.94),
+    (PUBLISHED, "epochs", "epochs until the loss is 0.1", 76),
+    (PUBLISHED, "mean_score", "mean score", 5.13),
+    (PUBLISHED, "degree_correlation", "correlation of the score with degree", 0.55),
 ]
 _WARNING = (
     "Each published number comes from a single run, which varies more than the standard error of "
@@ -41,6 +41,10 @@ def findings(paper: GEDFNSettings, tables: Mapping[str, pd.DataFrame]) -> Findin
         ["link", "singletons", "causal", "method"],
         ["auc", "pr_auc", "degree_correlation", "listed", "fdp"],
     )
+    overall = summarise(
+        tables["rivals"], ["singletons", "method"], ["auc", "pr_auc", "degree_correlation"]
+    )
+    gains = _gains(tables["rivals"])
     measures = ["accuracy", "auc", "epochs", "mean_score", "degree_correlation"]
     example = summarise(tables["example"], ["method"], [*measures, "correlation_with_authors"])
     is_notebook = paper.notebook.model_dump(include=set(_NOTEBOOK_SIZES)) == _NOTEBOOK_SIZES
@@ -66,11 +70,18 @@ def findings(paper: GEDFNSettings, tables: Mapping[str, pd.DataFrame]) -> Findin
                 "AUC is measured on held-out samples. PR AUC is the average precision with which "
                 "a method's scores rank the true features. Singletons are true features chosen "
                 "without regard to the graph. A rewired graph keeps each feature's degree.",
-                f"Default is omicsieve's knockoff method. It predicts from its list at {FDR:.0%} "
+                "Gates is omicsieve's method gedfn, and Published is gedfn_published. The dense "
+                "network is the latter without its graph layer. Change is how far training moved "
+                "a feature's weights.",
+                f"Knockoffs is omicsieve's default method. It predicts from its list at {FDR:.0%} "
                 "FDR, so an empty list has AUC 0.5.",
             ],
             plots=[_rivals_plot(own) for _, own in tables["rivals"].groupby("link", sort=False)],
-            tables=[shown_table("rivals", "Means and standard errors", rivals)],
+            tables=[
+                shown_table("gains", "The gain in PR AUC from gates on the true graph", gains),
+                shown_table("overall", "Means and standard errors, over all settings", overall),
+                shown_table("rivals", "Means and standard errors of each setting", rivals),
+            ],
         ),
         Section(
             "example",
@@ -80,6 +91,7 @@ def findings(paper: GEDFNSettings, tables: Mapping[str, pd.DataFrame]) -> Findin
         ),
     ]
     saved = {"notebook_means": notebook, "rivals_means": rivals, "example_means": example}
+    saved |= {"rivals_overall": overall, "gains": gains}
     return Findings(comparisons, sections, saved, [_WARNING])
 
 
@@ -94,10 +106,21 @@ def _compared(
     ]
 
 
+def _gains(runs: pd.DataFrame) -> pd.DataFrame:
+    """Differences within a data set, whose errors are smaller than those of the two means."""
+    data_set = ["link", "singletons", "causal", "repetition"]
+    pr_auc = runs.pivot(index=data_set, columns="method", values="pr_auc")
+    gains = pr_auc[[REWIRED, NO_GRAPH, DENSE]].rsub(pr_auc[OURS], axis=0)
+    long = gains.melt(var_name="over", value_name="gain", ignore_index=False).reset_index()
+    return summarise(
+        long.sort_values("singletons", kind="stable"), ["singletons", "over"], ["gain"]
+    )
+
+
 def _rivals_plot(runs: pd.DataFrame) -> Plot:
     means = summarise(runs, ["singletons", "method"], ["auc", "pr_auc"])
     methods, link = list(means["method"].unique()), runs["link"].iloc[0]
-    grid, marks = new_figure(4.2, columns=2, sharey=True), {}
+    grid, marks = new_figure(5.0, columns=2, sharey=True), {}
     shares = means.groupby("singletons")
     for number, (share, own) in enumerate(shares):
         shift = 0.6 * ((number + 0.5) / shares.ngroups - 0.5)

@@ -1,12 +1,14 @@
 """Expression on a scale-free tree, and an outcome caused by hubs and their neighbours."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, zip_longest
 from math import ceil
 from typing import Literal
 
 import networkx as nx
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 from omicsieve.core.errors import InputError
@@ -23,6 +25,10 @@ class Simulated:
     graph: nx.Graph
     """Its nodes are the columns of x."""
     causal: np.ndarray
+
+    @cached_property
+    def links(self) -> csr_array:
+        return nx.to_scipy_sparse_array(self.graph, sorted(self.graph))
 
 
 def simulate(

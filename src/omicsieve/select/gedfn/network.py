@@ -12,7 +12,8 @@ from scipy.special import ndtr, ndtri
 from torch import Tensor
 from torch.nn import functional
 
-from omicsieve.select.neural.network import Network, Weights
+from omicsieve.core.compiled import njit
+from omicsieve.select.neural.network import Weights
 
 _START_SD = 0.1
 _START_LIMIT = 2.0
@@ -52,12 +53,29 @@ class _EdgeSums(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *slopes: Tensor) -> tuple[Tensor, None, None]:
         columns, sources, units = context.saved_tensors
-        products = columns.index_select(0, sources) * slopes[0].contiguous().index_select(0, units)
-        return products @ products.new_ones(products.shape[1]), None, None
+        pulls = slopes[0].contiguous()
+        if columns.is_cpu:
+            arrays = (own.numpy() for own in (columns, sources, pulls, units))
+            return torch.from_numpy(paired_dots(*arrays)), None, None
+        return (columns.index_select(0, sources) * pulls.index_select(0, units)).sum(1), None, None
+
+
+@njit(cache=True, fastmath=True)
+def paired_dots(
+    left: np.ndarray, left_rows: np.ndarray, right: np.ndarray, right_rows: np.ndarray
+) -> np.ndarray:
+    """Multiply pairs of rows without copying them, which would cost more than the products."""
+    dots = np.empty(len(left_rows), np.float32)
+    for pair in range(len(dots)):
+        one, other, total = np.uint64(left_rows[pair]), np.uint64(right_rows[pair]), np.float32(0)
+        for column in range(left.shape[1]):
+            total += left[one, column] * right[other, column]
+        dots[pair] = total
+    return dots
 
 
 @dataclass(frozen=True)
-class GraphNetwork(Network):
+class GraphNetwork:
     """Inputs past the graph's features are covariates, which skip the graph layer."""
 
     wiring: Wiring | None
@@ -77,7 +95,7 @@ class GraphNetwork(Network):
         return weights
 
     def graph_layer(self, weights: dict[str, Tensor], inputs: Tensor) -> Tensor:
-        """Map one model's rows × inputs to the same shape. Only the weights get a gradient."""
+        """Map rows × inputs to the same shape. Only the weights get a gradient."""
         if self.wiring is None:
             return inputs
         features, covariates = inputs[:, : self.wiring.size], inputs[:, self.wiring.size :]
@@ -85,20 +103,20 @@ class GraphNetwork(Network):
         units = functional.relu(sums.T.contiguous() + weights["graph_bias"])
         return torch.cat([units, covariates], dim=1) if covariates.numel() else units
 
-    def forward(self, weights: dict[str, Tensor], inputs: Tensor, noise: Tensor | None) -> Tensor:
-        """Take a stack of one model, whose widest layer alone fills the cache."""
-        own = {name: weight.squeeze(0) for name, weight in weights.items()}
-        units = self.graph_layer(own, inputs.squeeze(0))
+    def forward(
+        self, weights: dict[str, Tensor], inputs: Tensor, masks: Sequence[Tensor] = ()
+    ) -> Tensor:
+        """Map rows × inputs to rows × outputs. In training, each hidden layer has a mask."""
+        units = self.graph_layer(weights, inputs)
         for depth, name in enumerate(self._layers[:-1]):
-            units = functional.relu(functional.linear(units, own[name], own[f"{name}_bias"]))
-            if noise is not None:
-                kept = noise[0].split(list(self.hidden), dim=1)[depth] > ndtri(self.dropout)
-                units = units * kept / (1 - self.dropout)
-        return functional.linear(units, own["output"], own["output_bias"])[None]
+            units = functional.linear(units, weights[name], weights[f"{name}_bias"]).relu()
+            if masks:
+                units = units * masks[depth]
+        return functional.linear(units, weights["output"], weights["output_bias"])
 
-    @property
-    def noise_width(self) -> int:
-        return sum(self.hidden) if self.dropout else 0
+    def dropout_masks(self, rows: tuple[int, ...], rng: np.random.Generator) -> list[np.ndarray]:
+        draws = (rng.random((*rows, width), dtype=np.float32) for width in self.hidden)
+        return [(own >= self.dropout) / np.float32(1 - self.dropout) for own in draws]
 
     @property
     def _layers(self) -> list[str]:
