@@ -14,7 +14,7 @@ def test_the_page_agrees_with_each_layers_stored_results(page, visit):
     assert column(page.locator("#table-layer-gains"), "Gain") == texts
     assert column(page.locator("#table-layers"), "Samples") == ["150", "135", "160"]
     first_screen = page.locator("#summary").inner_text()
-    assert "the other layers and the covariates, protein" in first_screen
+    assert "the other layers and the covariates, where measured, protein" in first_screen
     assert "In the protein layer, the samples fall into 2 separate clouds" in first_screen
     assert page.locator("[id^=plot-samples_by_outcome]").count() == 3
     assert "noise=new_noise.tsv protein=new_protein.tsv" in page.locator("#prediction").inner_text()
