@@ -49,6 +49,9 @@ def studies(folder):
     noise = rare_x["G039"] - rare_x["G039"].groupby(is_case).transform("mean")
     rare_x["G039"] = is_case * 5.0 + noise / 100
     rare = QUICK | {"outcome": BINARY}
+    # Plain noise may list something, with a chance of up to the FDR. These classes have one mean.
+    flat_x, flat_sheet = simulate(60, effect=0)
+    flat_x -= flat_x.groupby(flat_sheet["grade"], observed=True).transform("mean")
     return {
         "binary": data
         | QUICK
@@ -59,7 +62,7 @@ def studies(folder):
         | QUICK
         | {"outcome": {"type": "continuous", "column": "level"}}
         | {"screen": {"keep": 10, "cohort": other}},
-        "noise": write_files(folder, *simulate(60, effect=0), "noise")
+        "noise": write_files(folder, flat_x, flat_sheet, "noise")
         | QUICK
         | {"outcome": {"type": "multiclass", "column": "grade"}, "groups": True},
         "perfect": write_files(folder, rare_x, rare_sheet, "perfect") | rare,
