@@ -2,7 +2,7 @@
 seed: 1
 paper:
   name: knockoffs
-  outcomes_per_job: 10
+  outcomes_per_job: 50
 
   # The comparison with the paper goes by these names. "Oracle lasso" is built in.
   methods:

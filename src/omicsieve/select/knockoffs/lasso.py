@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from omicsieve.core.outcome import Outcome
-from omicsieve.select.knockoffs.lasso_solver import solve
-from omicsieve.select.knockoffs.losses import Target, evaluate, fold_masks, held_out_loss, targets
+from omicsieve.select.knockoffs.lasso_solver import solve, solve_folds, steepest_slopes
+from omicsieve.select.knockoffs.losses import Target, evaluate, fold_masks, targets
 from omicsieve.select.knockoffs.scoring import column_scorer
 
 SHARES = np.geomspace(1, 0.01, 34)
@@ -17,6 +17,8 @@ FOLDS = 10
 _ENTRY_SHARES = np.geomspace(1, 0.01, 300)
 _PATIENCE = 0.6
 """The search ends at this share of the best penalty so far."""
+_POOL_SHARE = 0.85
+"""A column joins the pool once its slope, in any fold, passes this share of the next penalty."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +66,7 @@ class Lasso:
         """Yield the penalised coefficients and the linear predictor, fitted on `mask`'s rows."""
         current = previous = self.null_fit(mask)[0]
         for penalty in (penalties * mask.sum()).tolist():
-            # Continuing the last move saves a Newton step.
-            start = 2 * current - previous
-            start *= start * current > 0
+            start = _continued(previous, current)
             l1, l2 = penalty * self.mixing, penalty * (1 - self.mixing)
             predictor = solve(self.design, self.n_free, self.target, mask, l1, l2, start)
             previous, current = current, start
@@ -83,12 +83,34 @@ class Lasso:
         """Walk down the penalties in all folds together, until the held-out loss stops falling."""
         penalties = shares * self.largest_penalty(self.everyone)
         losses: list[float] = []
-        for fits in zip(*(self.path(mask, penalties) for mask in masks), strict=True):
-            pairs = zip(fits, masks, strict=True)
-            losses.append(sum(held_out_loss(self.target, fit[1], mask) for fit, mask in pairs))
+        for loss in self.held_out_losses(masks, penalties):
+            losses.append(loss)
             if penalties[len(losses) - 1] < _PATIENCE * penalties[np.argmin(losses)]:
                 break
         return float(penalties[np.argmin(losses)])
+
+    def held_out_losses(self, masks: np.ndarray, penalties: np.ndarray) -> Iterator[float]:
+        """Yield the loss at each penalty, summed over the folds.
+
+        The folds are fitted on a pool of the columns, and one product checks the rest in all.
+        """
+        current = np.array([self.null_fit(mask)[0] for mask in masks])
+        previous, pulls = current.copy(), np.empty(masks.shape, np.float32)
+        steepness = np.zeros(len(self.design))
+        for penalty in penalties:
+            previous, current = current, _continued(previous, current)
+            l1, l2 = penalty * self.mixing, penalty * (1 - self.mixing)
+            is_pooled = np.arange(len(self.design)) < self.n_free
+            while True:
+                is_pooled |= (steepness > _POOL_SHARE * l1) | current.any(axis=0)
+                pool = np.flatnonzero(is_pooled)
+                design, part = self.design[pool], current.take(pool, axis=1)
+                loss = solve_folds(design, self.n_free, self.target, masks, l1, l2, part, pulls)
+                current[:, pool] = part
+                steepness = steepest_slopes(self.design, pulls)
+                if not np.any(steepness[~is_pooled] > l1):
+                    break
+            yield loss
 
     def entry_penalties(self, mask: np.ndarray, shares: np.ndarray, most: int) -> np.ndarray:
         """Return the largest penalty that lets each column in, or 0. Stop once `most` are in.
@@ -105,6 +127,13 @@ class Lasso:
             if np.count_nonzero(entries) >= most:
                 break
         return entries
+
+
+def _continued(previous: np.ndarray, current: np.ndarray) -> np.ndarray:
+    """Continuing the last move along a path saves a Newton step."""
+    start = 2 * current - previous
+    start *= start * current > 0
+    return start
 
 
 def cross_validated_sizes(

@@ -93,7 +93,7 @@ def evaluate(
     return total
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def held_out_loss(target: Target, predictor: np.ndarray, mask: np.ndarray) -> float:
     """The loss on all rows minus that on `mask`, which also serves the Cox model's risk sets."""
     pulls, weights = np.empty(len(mask), np.float32), np.empty(len(mask), np.float32)

@@ -7,7 +7,7 @@ from sklearn.linear_model import ElasticNet, LassoCV
 
 from benchmarks.outcomes import factor_matrix, plant, standardise
 from omicsieve.select.knockoffs.lasso import Lasso
-from omicsieve.select.knockoffs.losses import fold_masks
+from omicsieve.select.knockoffs.losses import fold_masks, held_out_loss
 
 
 @pytest.mark.parametrize("mixing", [1.0, 0.5])
@@ -63,3 +63,21 @@ def test_folds_hold_out_each_row_once_and_keep_the_classes_balanced():
     held_out = 1 - fold_masks(classes, 10, np.random.default_rng(0))
     assert np.all(held_out.sum(axis=0) == 1)
     assert np.all(held_out @ classes == 1)
+
+
+@pytest.mark.parametrize("mixing", [1.0, 0.5])
+@pytest.mark.parametrize("scenario", ["linear", "continuous", "survival"])
+def test_folds_fitted_on_a_pool_lose_as_much_as_folds_fitted_on_all_columns(scenario, mixing):
+    rng = np.random.default_rng(0)
+    x = factor_matrix(150, 203, rng)
+    outcome = plant(x, scenario, rng)[0]
+    [lasso] = Lasso.each(x[:, 1:], outcome, x[:, :1], mixing)
+    masks = fold_masks(outcome.strata(), 5, rng)
+    # Long steps bring in columns that the pool did not foresee.
+    penalties = np.geomspace(1, 0.1, 4) * lasso.largest_penalty(lasso.everyone)
+    whole = [
+        [held_out_loss(lasso.target, fit[1], mask) for fit in lasso.path(mask, penalties)]
+        for mask in masks
+    ]
+    pooled = list(lasso.held_out_losses(masks, penalties))
+    assert pooled == pytest.approx(np.sum(whole, axis=0), rel=0.005)
