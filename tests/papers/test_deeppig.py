@@ -242,3 +242,17 @@ def test_the_quick_scale_needs_only_the_mirror(mirror):
     assert all(map(fetching.on_hand, paper.downloads()))
     sizes = {name: len(data.load_data(paper, name).outcome) for name in paper.datasets}
     assert list(sizes.values()) == [176, 175, 96, 184, 632, 570]
+
+
+def test_the_config_for_two_cores_is_a_part_of_the_full_one():
+    full = load_config(CONFIG)
+    part = load_config(CONFIG.with_stem("deeppig-two-cores"))
+    ours, theirs = part.paper.at("full"), full.paper.at("full")
+    assert (part.seed, ours.fdr) == (full.seed, theirs.fdr)
+    assert ours.datasets["microbiome"] == theirs.datasets["microbiome"]
+    assert set(ours.simulation.amplitudes) < set(theirs.simulation.amplitudes)
+    assert ours.simulation.methods == {
+        name: theirs.simulation.methods[name] for name in ours.simulation.methods
+    }
+    for size in ("samples", "features", "true_features"):
+        assert getattr(ours.simulation, size) == getattr(theirs.simulation, size)

@@ -109,6 +109,7 @@ def _power_tests(runs: pd.DataFrame) -> Iterator[dict[str, Any]]:
             "amplitudes": f"{low} to {high}",
             "runs": len(gains),
             "gain_in_power": gains.mean(),
+            "gain_in_power_se": gains.groupby("repetition").mean().sem(),
             "p_value": ttest_rel(power[PIG], power[PINK]).pvalue if gains.std() > 1e-9 else np.nan,
             "published_p_value": theirs,
         }
