@@ -3,6 +3,7 @@
 import argparse
 import os
 import resource
+from collections.abc import Iterator
 from functools import partial
 from time import process_time
 
@@ -10,13 +11,15 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import KernelPCA
 from sklearn.manifold import TSNE, trustworthiness
+from sklearn.metrics import average_precision_score
 from sklearn.neighbors import NearestNeighbors
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import cpu_seconds
 from omicsieve import make_selector
+from omicsieve.core.outcome import as_outcome
 from omicsieve.papers.deepfeature.baselines import baseline_list, list_accuracies
-from omicsieve.papers.deepfeature.data import load_tumours, make_fold
+from omicsieve.papers.deepfeature.data import Fold, Tumours, load_tumours, make_fold
 from omicsieve.select.deepfeature.embedding import embed_genes
 from omicsieve.select.deepfeature.neighbours import nearest
 from omicsieve.select.deepfeature.normalise import Normaliser
@@ -29,7 +32,14 @@ FORMS = {
     "pca": {"embedding": "pca"},
     "umap": {"embedding": "umap"},
     "phate": {"embedding": "phate"},
+    "resnet": {"architecture": "resnet"},
     "squeezenet": {"architecture": "squeezenet", "stages": 1},
+}
+# Samples, genes, classes and the shift.
+PLANTED = {
+    "strong": (300, 2000, 4, 1.0),
+    "weak": (200, 1000, 2, 0.5),
+    "transcriptome": (600, 19_000, 10, 1.0),
 }
 
 
@@ -107,11 +117,7 @@ def neighbours(_: argparse.Namespace) -> None:
 
 
 def modules(options: argparse.Namespace) -> None:
-    for n_rows, n_genes, n_classes, shift in [
-        (300, 2000, 4, 1.0),
-        (200, 1000, 2, 0.5),
-        (600, 19_000, 10, 1.0),
-    ]:
+    for n_rows, n_genes, n_classes, shift in PLANTED.values():
         runs = []
         for seed in range(options.runs if n_genes < 10_000 else 1):
             rng = np.random.default_rng(seed)
@@ -150,14 +156,59 @@ def forms(options: argparse.Namespace) -> None:
         )
 
 
+def architectures(options: argparse.Namespace) -> None:
+    """Each architecture gets the same data, gene maps and held-out samples."""
+    from omicsieve.select.deepfeature.stages import sieve
+
+    def scores(fold: Fold, architecture: str, seed: int, causal: np.ndarray | None) -> dict:
+        started = process_time()
+        found = sieve(fold.rows, Recipe(architecture=architecture), seed, options.effort, "cpu")
+        seconds, listed = process_time() - started, found.selected
+        predicted = found.stages[0].models[0].predict(fold.test_x).argmax(axis=1)
+        own = {"seconds": seconds, "listed": listed.sum(), "accuracy": fold.accuracy(predicted)}
+        if causal is None:
+            return own | {"list accuracy": list_accuracies(fold, listed, 0)["logistic"]}
+        return own | {
+            "power": listed[causal].mean(),
+            "false share": (listed & ~causal).sum() / max(1, listed.sum()),
+            "PR AUC": average_precision_score(causal, found.scores),
+        }
+
+    def cases(design: str) -> Iterator[tuple[Fold, np.ndarray | None]]:
+        if design == "tumours":
+            tumours = load_tumours("pairs")
+            yield from ((make_fold(tumours, 5, number, seed=1), None) for number in range(5))
+            return
+        for seed in range(options.runs):
+            x, labels, owners = planted_modules(*PLANTED[design], np.random.default_rng(seed))
+            cohort = Tumours(x.to_numpy(), x.columns.to_numpy(), as_outcome(labels, "multiclass"))
+            yield make_fold(cohort, 5, 0, seed), owners >= 0
+
+    for design in options.designs:
+        runs = {
+            (name, seed): scores(fold, name, seed, causal)
+            for seed, (fold, causal) in enumerate(cases(design))
+            for name in options.architectures
+        }
+        table, first = pd.DataFrame(runs).T, options.architectures[0]
+        parts = {name: table.loc[name] for name in options.architectures}
+        parts |= {f"{name} - {first}": parts[name] - parts[first] for name in [*parts][1:]}
+        summary = pd.concat({name: part.agg(["mean", "sem"]) for name, part in parts.items()})
+        print(f"{design}, {len(parts[first])} runs\n{summary.round(3).to_string()}", flush=True)
+
+
 def main() -> None:
-    parts = {"mapping": mapping, "neighbours": neighbours, "modules": modules, "forms": forms}
+    parts = {part.__name__: part for part in (mapping, neighbours, modules, forms, architectures)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--data", help="a mirror of the catalogue's files")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--effort", choices=["full", "quick"], default="full")
     parser.add_argument("--forms", nargs="+", choices=FORMS, default=list(FORMS))
+    parser.add_argument("--architectures", nargs="+", default=["compact", "resnet"])
+    parser.add_argument(
+        "--designs", nargs="+", choices=[*PLANTED, "tumours"], default=["strong", "weak", "tumours"]
+    )
     options = parser.parse_args()
     if options.data:
         os.environ["OMICSIEVE_MIRROR"] = options.data

@@ -7,24 +7,26 @@ dependencies:
   - anndata>=0.11
   - biom-format>=2.1.16
   - filelock>=3.16
+  - huggingface_hub>=0.34
   - jinja2>=3.1
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - networkx>=3.3
-  - numba>=0.61
-  - numpy>=2.0
+  - numba>=0.61.2
+  - numpy>=2.2
   - openpyxl>=3.1
   - optuna>=4.0
   - pandas>=2.2
   - pooch>=1.8
   - psutil>=6.0
   - pyarrow>=17
-  - pydantic>=2.9
+  - pydantic>=2.11
   - pytorch-cpu>=2.6
   - pyyaml>=6.0
   - requests>=2.32
   - rich>=13.9
-  - scikit-learn>=1.6
-  - scipy>=1.14
+  - safetensors>=0.5
+  - scikit-learn>=1.7
+  - scipy>=1.15
   - tenacity>=9.0
   - threadpoolctl>=3.5
   - umap-learn>=0.5.7
@@ -32,8 +34,8 @@ dependencies:
   - pip
   - pip:
       - gseapy>=1.3
-      - rdata>=1.0
+      - rdata>=1.1
       - snakemake>=9.27
       - snakemake-executor-plugin-slurm>=2.8
-      - somadata>=1.2
+      - somadata>=1.2.2
       - SurvSet==0.2.11

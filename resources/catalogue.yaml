@@ -491,6 +491,14 @@ tcga-pairs-thca:
   licence: GPL-2.0-or-later
   credit: TCGA Research Network; matrices prepared by Guo et al. 2021 (MetaGSCA), PLoS Comput Biol 17:e1008976
 
+resnet18-imagenet:
+  about: The weights of ResNet-18, trained on ImageNet, as timm gives them
+  address: https://huggingface.co/timm/resnet18.a1_in1k/resolve/491b427b45c94c7fb0e78b5474cc919aff584bbf/model.safetensors
+  size: 46807446
+  sha256: 80c49dee3da4822c009c5a7fe591e9223c5a2cfcf95a4067ca4dfb5a7b89c612
+  licence: Apache-2.0
+  credit: He et al. 2016, arXiv:1512.03385; trained by Wightman et al. 2021, arXiv:2110.00476
+
 squeezenet-imagenet:
   about: The weights of SqueezeNet 1.1, trained on ImageNet, as torchvision gives them
   address: https://download.pytorch.org/models/squeezenet1_1-b8a52dc0.pth

@@ -53,6 +53,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self._answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
 
+    def do_HEAD(self):
+        self.server.requests.append(Request(self.path[1:], dict(self.headers), None))
+        self.send_error(404)
+
     def do_GET(self):
         self._answer(None)
 

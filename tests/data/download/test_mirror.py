@@ -127,7 +127,7 @@ def test_the_catalogue_agrees_with_the_public_data(server, shared_data, monkeypa
         by_address = {row["url"]: row["file"] for row in csv.DictReader(file, delimiter="\t")}
     for name, entry in catalogue().items():
         # Network weights, and files whose SHA-256 is unknown, are not among the data sets.
-        if name != "squeezenet-imagenet" and entry.sha256:
+        if not name.endswith("-imagenet") and entry.sha256:
             assert fetch(Catalogued(name=name)).samefile(shared_data / by_address[entry.address])
     for download, name in [
         (Msigdb(), "hallmark"),

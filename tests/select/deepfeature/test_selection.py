@@ -117,7 +117,7 @@ def test_bad_settings_are_refused_with_a_remedy():
         fit(x, y, outcome="continuous")
 
 
-def test_only_imagenet_needs_a_download():
-    assert DeepFeature().downloads() == []
+def test_only_pretrained_networks_need_a_download():
+    assert DeepFeature().downloads() == DeepFeature(architecture="squeezenet").downloads() == []
     [weights] = DeepFeature(architecture="imagenet").downloads()
     assert weights.name == "squeezenet-imagenet"

@@ -18,7 +18,7 @@ from filelock import FileLock
 
 from omicsieve.core.errors import InputError
 from omicsieve.core.files import atomic_path
-from omicsieve.data.download import web
+from omicsieve.data.download import hub, web
 from omicsieve.data.download.catalogue import Entry, catalogue
 
 _PIN = ".pin.json"
@@ -185,7 +185,8 @@ def _retrieve(remote: Remote, checksum: str | None, path: Path) -> None:
         if remote.until:
             web.transfer_start(url, Path(target), remote.until)
         else:
-            web.transfer(url, Path(target), path.with_name(".arrived"))
+            service = hub if hub.serves(url) else web
+            service.transfer(url, Path(target), path.with_name(".arrived"))
 
     pooch.get_logger().setLevel(logging.WARNING)
     pooch.retrieve(

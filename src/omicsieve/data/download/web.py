@@ -158,10 +158,13 @@ def _remember_version(response: requests.Response, version: Path) -> None:
         version.unlink(missing_ok=True)
 
 
+def through_gateway(address: str) -> str:
+    gateway = os.environ.get("OMICSIEVE_GATEWAY")
+    return f"{gateway.rstrip('/')}/{address.removeprefix('https://')}" if gateway else address
+
+
 def _request(method: str, address: str, **options: Any) -> requests.Response:
-    if gateway := os.environ.get("OMICSIEVE_GATEWAY"):
-        address = f"{gateway.rstrip('/')}/{address.removeprefix('https://')}"
-    return requests.request(method, address, timeout=_TIMEOUT_SECONDS, **options)
+    return requests.request(method, through_gateway(address), timeout=_TIMEOUT_SECONDS, **options)
 
 
 def _check_status(response: requests.Response, address: str) -> None:

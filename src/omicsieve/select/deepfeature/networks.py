@@ -7,6 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from omicsieve.select.deepfeature.resnet import ResNetStages
+
 PUBLISHED_SIDE = 227
 _SQUEEZES = (16, 16, 32, 32, 48, 48, 64, 64)
 _POOLED_FIRES = (0, 2, 4)
@@ -19,6 +21,8 @@ _COMPACT_FIRES = 2
 _PIXEL_DROPOUT = 0.3
 # A logit averages a few hundred cells, of which few are active.
 _MAP_GAIN = 4.0
+
+_USUAL_RESNET_MAP = 20
 
 
 class Fire(nn.Module):
@@ -47,6 +51,10 @@ class MapNetwork(nn.Module):
                 _draw(layer.weight, (2 / layer.weight[0].numel()) ** 0.5, rng)
                 # Each class starts above the last ReLU's zero, where it would get no gradient.
                 nn.init.constant_(layer.bias, float(layer is self.classifier))
+
+    def load_features(self, path: Path) -> None:
+        """Take the pretrained weights of all but the classifier."""
+        raise NotImplementedError
 
 
 class SqueezeNet(MapNetwork):
@@ -118,6 +126,43 @@ class CompactNet(MapNetwork):
         for fire in self.fires:
             x = x + fire(x)
         return _MAP_GAIN * self.classifier(x).relu()
+
+
+class ResNetProbe(MapNetwork):
+    """A classifier with its own weights at each place, on ResNet-18's fixed filters.
+
+    The map has about 20 by 20 cells: a large image gets more of the network's stages, and a small
+    one is enlarged. A shared classifier could not tell which genes it is looking at.
+    """
+
+    def __init__(self, n_classes: int, side: int) -> None:
+        super().__init__()
+        halvings = int(np.clip(np.round(np.log2(side / _USUAL_RESNET_MAP)), 0, 5))
+        self.features = ResNetStages(depth=max(1, halvings - 1)).requires_grad_(False)
+        self.zoom = self.features.stride // 2**halvings
+        cells = -(-side // 2**halvings)
+        self.reach = cells * 2**halvings
+        self.standardise = nn.BatchNorm2d(self.features.channels, affine=False)
+        self.weights = nn.Parameter(torch.zeros(cells, cells, self.features.channels, n_classes))
+        self.biases = nn.Parameter(torch.ones(n_classes, 1, 1))
+
+    def load_features(self, path: Path) -> None:
+        self.features.load(path)
+        # Gene images are not photographs, so each layer takes its means from the training rows.
+        for layer in self.modules():
+            if isinstance(layer, nn.BatchNorm2d):
+                layer.reset_running_stats()
+                layer.momentum = None
+
+    def forward(self, images: Tensor, rng: np.random.Generator | None = None) -> Tensor:
+        self.train(rng is not None)
+        x = functional.interpolate(_dropout(images, _PIXEL_DROPOUT, rng), scale_factor=self.zoom)
+        # With half a cell before the image, each cell after the first is centred on its own genes.
+        before, after = self.features.stride // 2, self.reach * self.zoom - x.size(2)
+        colours = functional.pad(x, (before, after, before, after)).expand(-1, 3, -1, -1)
+        x = self.features(colours.contiguous(memory_format=torch.channels_last))[:, :, 1:, 1:]
+        maps = torch.einsum("nchw,hwck->nkhw", self.standardise(x), self.weights)
+        return _MAP_GAIN * (maps + self.biases).relu()
 
 
 def _draw(weights: Tensor, deviation: float, rng: np.random.Generator) -> None:

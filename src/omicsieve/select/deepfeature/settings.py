@@ -11,10 +11,10 @@ Norm = Literal[1, 2]
 Embedding = Literal["tsne", "kernel_pca", "pca", "umap", "phate"]
 Distance = Literal["correlation", "cosine", "chebyshev", "hamming"]
 Placement = Literal["free", "snowfall", "shared"]
-Architecture = Literal["compact", "squeezenet", "imagenet"]
+Architecture = Literal["compact", "resnet", "squeezenet", "imagenet"]
 Accumulation = Literal["mean", "union"]
 
-
+_WEIGHTS = {"resnet": "resnet18-imagenet", "imagenet": "squeezenet-imagenet"}
 _ONE_OR_MORE = BeforeValidator(as_list)
 
 
@@ -30,7 +30,7 @@ class Recipe(Settings):
     size: int | None = Field(default=None, ge=4, le=1024)
     """The side of the image. By default it fits the number of features."""
     architecture: Architecture = "compact"
-    """A small network, or SqueezeNet from random weights or from ImageNet's."""
+    """A small network, a pretrained ResNet-18, or SqueezeNet from random or ImageNet's weights."""
     epochs: int | None = Field(default=None, ge=1, le=1000)
     """By default they fit the architecture and the number of samples."""
     rate: float | None = Field(default=None, gt=0, le=1)
@@ -56,8 +56,8 @@ class Recipe(Settings):
         return self
 
     def downloads(self) -> list[Download]:
-        return [imagenet_weights()] if self.architecture == "imagenet" else []
+        return [weights] if (weights := pretrained_weights(self.architecture)) else []
 
 
-def imagenet_weights() -> Catalogued:
-    return Catalogued(name="squeezenet-imagenet")
+def pretrained_weights(architecture: Architecture) -> Catalogued | None:
+    return Catalogued(name=_WEIGHTS[architecture]) if architecture in _WEIGHTS else None

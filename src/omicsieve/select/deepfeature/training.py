@@ -1,6 +1,6 @@
 """Training one network, and starting again if it did not learn."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,8 +14,8 @@ from omicsieve.core.outcome import Outcome
 from omicsieve.core.seeds import child_rng
 from omicsieve.core.terms import Effort
 from omicsieve.select.deepfeature.camera import Camera
-from omicsieve.select.deepfeature.networks import CompactNet, MapNetwork, SqueezeNet
-from omicsieve.select.deepfeature.settings import Architecture, Recipe, imagenet_weights
+from omicsieve.select.deepfeature.networks import CompactNet, MapNetwork, ResNetProbe, SqueezeNet
+from omicsieve.select.deepfeature.settings import Architecture, Recipe, pretrained_weights
 from omicsieve.select.neural.device import exact_convolutions
 
 ATTEMPTS = 3
@@ -41,9 +41,17 @@ class Schedule:
 
 _SCHEDULES: dict[Architecture, Schedule] = {
     "compact": Schedule(0.03, 0.9, 1e-2, batch=32, epochs=12, smoothing=0.1),
-    "squeezenet": Schedule(1e-3, 0.9, 1e-2, batch=10, epochs=30),
+    "resnet": Schedule(0.01, 0.9, 1e-2, batch=32, epochs=5, smoothing=0.1),
+    # At 1e-3 its channels often die.
+    "squeezenet": Schedule(2e-4, 0.9, 1e-2, batch=10, epochs=30),
     # The optimum in the authors' logs.
     "imagenet": Schedule(6.66e-5, 0.806, 2.53e-3, batch=10, epochs=15),
+}
+_NETWORKS: dict[Architecture, Callable[[int, int], MapNetwork]] = {
+    "compact": CompactNet,
+    "resnet": ResNetProbe,
+    "squeezenet": SqueezeNet,
+    "imagenet": SqueezeNet,
 }
 
 
@@ -116,15 +124,14 @@ def train_classifier(
 
 
 def _new_network(camera: Camera, n_classes: int, rng: np.random.Generator) -> MapNetwork:
-    kind = CompactNet if camera.architecture == "compact" else SqueezeNet
     # A new layer draws its first weights from torch's global state, which is not ours to move.
     with torch.random.fork_rng(devices=[]):
-        network = kind(n_classes, camera.gene_map.side)
+        network = _NETWORKS[camera.architecture](n_classes, camera.gene_map.side)
     network.initialise(rng)
-    if isinstance(network, SqueezeNet) and camera.architecture == "imagenet":
+    if weights := pretrained_weights(camera.architecture):
         from omicsieve.data.download.fetch import fetch
 
-        network.load_features(fetch(imagenet_weights()))
+        network.load_features(fetch(weights))
     return network
 
 
@@ -151,7 +158,7 @@ def _descend(
 def _optimiser(
     network: MapNetwork, architecture: Architecture, schedule: Schedule, steps: int
 ) -> tuple[torch.optim.Optimizer, torch.optim.lr_scheduler.LRScheduler]:
-    """Fine-tune by SGD at a fixed rate, as published. From random weights, use AdamW."""
+    """Fine-tune by SGD at a fixed rate, as published. All others take AdamW."""
     if isinstance(network, SqueezeNet) and architecture == "imagenet":
         groups: list[dict[str, Any]] = [
             {"params": network.features.parameters()},
