@@ -17,6 +17,7 @@ from omicsieve.select.knockoffs.bayes.products import (
 _CANDIDATES = 60
 _LENGTH = 32000
 """Rows of this length fit 16 bits, and their products 32."""
+_VECTOR = 16
 
 
 def promising_pairs(values: np.ndarray, residuals: np.ndarray) -> np.ndarray:
@@ -56,7 +57,9 @@ def _rounded(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         for i in range(n):
             squares += (values[j, i] * weights[i]) ** 2
         longest = max(longest, squares)
-    rounded, scale = np.empty((p, n), np.int16), np.float32(_LENGTH / np.sqrt(longest))
+    scale = np.float32(_LENGTH / np.sqrt(longest))
+    # Only AVX-512 can read a part of a vector of these, so zeros fill the last one.
+    rounded = np.zeros((p, n + -n % _VECTOR), np.int16)
     for j in range(p):
         for i in range(n):
             rounded[j, i] = np.int32(np.rint(values[j, i] * weights[i] * scale))

@@ -35,8 +35,10 @@ class Race:
         """Set the masked groups' scores, places by groups, to the sums over their columns."""
         owners = self._owners()
         is_masked = self.masked[owners]
-        scores[:, self.masked] = 0
-        np.add.at(scores, (self._place[is_masked], owners[is_masked]), inclusion[is_masked])
+        masked = np.flatnonzero(self.masked)
+        cells = (np.cumsum(self.masked)[owners] - 1) * self.places + self._place
+        sums = np.bincount(cells[is_masked], inclusion[is_masked], len(masked) * self.places)
+        scores[:, masked] = sums.reshape(-1, self.places).T
 
     def recruit(self, count: int, unexplained: np.ndarray) -> None:
         """Take in the features whose best place best fits some column of `unexplained`."""
@@ -58,7 +60,7 @@ class Race:
         Those with an infinite promise stay.
         """
         self.masked[groups] = False
-        self._is_waiting &= ~np.isin(self._groups, groups)
+        self._is_waiting &= ~np.isin(self._groups, groups, kind="table")
         is_masked = self.masked[self._owners()]
         of_features = np.bincount(self._feature[is_masked], promise[is_masked], len(self.joined))
         idle = np.argsort(-of_features, kind="stable")[room:]
