@@ -70,7 +70,7 @@ class LazyReserve:
         # Rearranged copies differ from their feature in this share, so a fixed place gives it.
         rearranged = self._held_columns[np.searchsorted(self._held, sampler.irregular), 0]
         self.own_shares[sampler.irregular] = shares_left(rearranged, sampler.law.fixed)
-        means = self._held_columns.mean(axis=1)[np.searchsorted(self._held, sampled)]
+        means = self._held_columns[np.searchsorted(self._held, sampled)].mean(axis=1)
         self.background = Background.of(means.T, covariates)
 
     def project(self, directions: np.ndarray) -> np.ndarray:
@@ -84,19 +84,20 @@ class LazyReserve:
 
     def take(self, features: np.ndarray) -> np.ndarray:
         is_held = np.isin(features, self._held)
-        columns = np.empty((len(features), *self.shape[1:]), dtype=np.float32)
-        columns[is_held] = self._held_columns[np.searchsorted(self._held, features[is_held])]
+        columns = self._held_columns.take(np.searchsorted(self._held, features), 0, mode="clip")
         columns[~is_held] = self._complete(features[~is_held])
         return columns
 
     def _complete(self, features: np.ndarray) -> np.ndarray:
         sampler, (_, places, n) = self._sampler, self.shape
         stacked = np.empty((len(features), places, n), dtype=np.float32)
-        centres, x = self._centres[features], sampler.x[:, features]
         for chunk in chunks(stacked):
             own = sampler.law.own_noise(self._noise.complete(features[chunk]), features[chunk])
-            np.add(own, centres[chunk, None], out=stacked[chunk, :-1])
-        irregular = np.flatnonzero(np.isin(features, sampler.irregular))
-        restore_values(stacked[:, :-1], centres, x, irregular, self._rng)
-        hide_among(stacked, x, self._real[features])
+            np.add(own, self._centres[features[chunk], None], out=stacked[chunk, :-1])
+        is_irregular = np.isin(features, sampler.irregular)
+        for chunk in chunks(stacked):
+            centres, x = self._centres[features[chunk]], sampler.x[:, features[chunk]]
+            irregular = np.flatnonzero(is_irregular[chunk])
+            restore_values(stacked[chunk, :-1], centres, x, irregular, self._rng)
+            hide_among(stacked[chunk], x, self._real[features[chunk]])
         return stacked
