@@ -76,6 +76,8 @@ def test_a_study_is_refused_by_its_size_and_by_memory_but_not_by_a_cluster_jobs(
     limits.check_study(8 * 100 * 900_000, 100, 900_000)
     with pytest.raises(InputError, match=r"needs at least 8\.6 GB .* may use 6\.0 GB"):
         limits.check_study(8 * 3_000 * 100_000, 3_000, 100_000)
+    with pytest.raises(InputError, match=r"needs at least 7\.7 GB"):
+        limits.check_study(8 * 2_000_000 * 12, 2_000_000, 12)
     monkeypatch.setenv("SLURM_JOB_ID", "1")
     limits.check_study(8 * 3_000 * 100_000, 3_000, 100_000)
     for shape in [(20, 2_000_001), (2_000_001, 20)]:

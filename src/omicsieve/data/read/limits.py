@@ -15,10 +15,10 @@ MAX_VALUES = 2_000_000_000
 MAX_NAMES = 20_000_000
 MAX_ANALYSED = 2_000_000
 """The most samples of a study, and the most features that may pass its filters."""
-# What every study holds beside the matrix as read, for each feature that passes, and each value.
-_BYTES_PER_FEATURE, _BYTES_PER_VALUE = 2_000, 20
-# The default methods and the groups take about so many more, but a study may do without them.
-_SELECTION_BYTES_PER_VALUE = 80
+# What every study holds beside the matrix as read. Features count if they pass the filters.
+_BYTES_PER_FEATURE, _BYTES_PER_SAMPLE, _BYTES_PER_VALUE = 2_000, 3_500, 20
+# The default methods, groups and repetitions take so many more, but a study may do without them.
+_SELECTION_BYTES_PER_VALUE, _REPEATED_BYTES_PER_SAMPLE = 80, 8_000
 # The file's form, the numbers and their sorted copy are in memory together.
 _COPIES = 3
 _BYTES_PER_LINE = 150
@@ -88,12 +88,14 @@ def check_study(bytes_read: int, n_samples: int, n_features: int) -> None:
     if "SLURM_JOB_ID" in os.environ:
         return
     needed = bytes_read + n_features * (_BYTES_PER_FEATURE + _BYTES_PER_VALUE * n_samples)
+    needed += _BYTES_PER_SAMPLE * n_samples
     if needed > (memory := memory_bytes(bytes_read)):
         raise InputError(
             f"too large. A study of {size} needs at least {needed / 1e9:,.1f} GB of memory, and "
             f"this process may use {memory / 1e9:,.1f} GB. Allow it more, or {remedy}"
         )
-    if (usual := needed + _SELECTION_BYTES_PER_VALUE * n_samples * n_features) > memory:
+    more = n_samples * (_REPEATED_BYTES_PER_SAMPLE + _SELECTION_BYTES_PER_VALUE * n_features)
+    if (usual := needed + more) > memory:
         logging.getLogger("omicsieve").warning(
             f"Selection among {size} usually needs about {usual / 1e9:,.1f} GB of memory, and this "
             f"process may use {memory / 1e9:,.1f} GB. If it runs out, allow it more, or {remedy}"
