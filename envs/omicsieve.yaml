@@ -1,7 +1,7 @@
 # Everything that omicsieve needs, with a CPU build of torch. See docs/installation.md.
 # For a GPU, replace pytorch-cpu with pytorch-gpu.
 name: omicsieve
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - anndata>=0.11
