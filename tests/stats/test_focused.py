@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import ndtr
 
+from omicsieve.stats import focused
 from omicsieve.stats.adjust import bh_q_values, standardise
 from omicsieve.stats.clusters import cluster_features
-from omicsieve.stats.focused import focused_list
+from omicsieve.stats.focused import best_of_clusters, focused_list
 
 
 def blocks(sizes, rng, n=120, noise=0.3):
@@ -69,3 +70,36 @@ def test_one_strong_module_does_not_let_null_features_in():
     ours, cut_down = np.mean(shares, axis=0)
     assert ours <= 0.1
     assert cut_down == pytest.approx(0.8, abs=0.1)
+
+
+def test_a_tiny_study_does_not_chain_near_copies_into_one_cluster():
+    angles = np.arange(300) * 0.01
+    waves = np.arange(6)[:, None] * np.pi / 3
+    x = standardise(np.cos(waves + angles))
+    assert len(best_of_clusters(x, np.arange(300), 20)) == 20
+
+
+@settings(derandomize=True, deadline=None, max_examples=20)
+@given(st.integers(0, 10**6), st.integers(1, 60))
+def test_sets_of_any_size_give_the_clusters_of_the_whole_matrix(seed, largest):
+    rng = np.random.default_rng(seed)
+    x = blocks(rng.integers(1, 12, 15), rng, n=16, noise=0.6)
+    order, labels = rng.permutation(x.shape[1]), cluster_features(x)["r0.7"]
+    leads = order[np.sort(np.unique(labels[order], return_index=True)[1])]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(focused, "_LARGEST_SET", largest)
+        assert list(best_of_clusters(x, order, x.shape[1])) == list(leads)
+
+
+def test_chance_links_among_few_samples_are_not_followed_to_their_end(monkeypatch):
+    x = standardise(np.random.default_rng(0).standard_normal((14, 20_000), dtype=np.float32))
+    followed, are_linked = [], focused._Clusters._are_linked
+    monkeypatch.setattr(focused, "_LARGEST_SET", 1000)
+    monkeypatch.setattr(focused, "_BLOCK_VALUES", 2**20)
+    monkeypatch.setattr(
+        focused._Clusters,
+        "_are_linked",
+        lambda self, columns: followed.extend(columns) or are_linked(self, columns),
+    )
+    assert len(best_of_clusters(x, np.arange(100), 20)) == 20
+    assert len(followed) < 1000

@@ -5,6 +5,8 @@ each cluster, and then the best few. Smaller p-values never make that list short
 their theorem needs. Skipping features that correlate with a better one would not have this.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from omicsieve.stats.clusters import RESOLUTIONS, clusters_at
@@ -13,7 +15,9 @@ _RESOLUTION = "r0.7"
 _COPIES = 0.9999
 # With fewer rows, one pair of unrelated features in a hundred correlates at 0.7.
 _FEWEST_TO_CLUSTER = 13
-_BLOCK_VALUES = 2**23
+# Following a set of this size costs about half as much as clustering the whole matrix.
+_LARGEST_SET = 2**14
+_BLOCK_VALUES = 2**25
 
 
 def alike_from(n_rows: int) -> float:
@@ -38,48 +42,53 @@ def focused_list(
 
 def best_of_clusters(x: np.ndarray, waiting: np.ndarray, most: int) -> np.ndarray:
     """Of some columns, best first, keep the first of each cluster, and then the first few."""
-    clusters, leads = np.full(x.shape[1], -1), np.empty(0, dtype=np.int64)
+    clusters, leads = _Clusters(x), []
     while len(waiting) and len(leads) < most:
-        batch = waiting[: most - len(leads)]
-        for members in _linked_sets(x, batch[clusters[batch] < 0], clusters < 0):
-            clusters[members] = clusters.max() + 1 + _clusters(x[:, members])
-        firsts = np.sort(np.unique(clusters[batch], return_index=True)[1])
-        leads = np.append(leads, batch[firsts])
-        waiting = waiting[~np.isin(clusters[waiting], clusters[leads])]
-    return leads
+        leads.append(waiting[0])
+        waiting = waiting[1:][~np.isin(waiting[1:], clusters.around(waiting[0]))]
+    return np.array(leads, dtype=np.int64)
 
 
-def _clusters(x: np.ndarray) -> np.ndarray:
-    is_one = x.shape[1] == 1 or len(x) < _FEWEST_TO_CLUSTER
-    return np.zeros(x.shape[1], dtype=int) if is_one else clusters_at(x, _RESOLUTION)
+class _Clusters:
+    """Clusters that are worked out when asked for, and do not depend on the order of asking.
 
-
-def _linked_sets(x: np.ndarray, starts: np.ndarray, is_free: np.ndarray) -> list[np.ndarray]:
-    """Return the sets of columns that chains of strong correlations join to the starts.
-
-    No cluster reaches beyond such a set, and each set is clustered on its own. So the outcome
-    decides only which clusters are worked out, and the other features cost no time.
+    No cluster reaches beyond the columns that chains of strong correlations join, so such a set is
+    clustered on its own. Among few rows, chance joins most columns. Following such long chains
+    would take quadratic time, so their columns take the clusters of the whole matrix.
     """
-    found, is_free = [], is_free.copy()
-    links = np.abs(x[:, starts].T @ x) >= alike_from(len(x)) * len(x)
-    for start, neighbours in zip(starts, links, strict=True):
-        if not is_free[start]:
-            continue
-        was_free, is_free[start] = is_free.copy(), False
-        newest = np.flatnonzero(neighbours & is_free)
-        while len(newest):
-            is_free[newest] = False
-            others = np.flatnonzero(is_free)
-            newest = others[_are_linked(x, newest, others)]
-        found.append(np.flatnonzero(was_free & ~is_free))
-    return found
 
+    def __init__(self, x: np.ndarray) -> None:
+        self._x = x
+        self._labels = np.full(x.shape[1], -1)
+        self._is_in_large_set = np.zeros(x.shape[1], dtype=bool)
 
-def _are_linked(x: np.ndarray, columns: np.ndarray, others: np.ndarray) -> np.ndarray:
-    # Copying the others pays only once most columns are taken.
-    is_most = 2 * len(others) > x.shape[1]
-    rest = x if is_most else x[:, others]
-    strongest = np.zeros(rest.shape[1], dtype=x.dtype)
-    for part in np.array_split(columns, 1 + len(columns) * rest.shape[1] // _BLOCK_VALUES):
-        strongest = np.maximum(strongest, np.abs(x[:, part].T @ rest).max(axis=0, initial=0))
-    return (strongest[others] if is_most else strongest) >= alike_from(len(x)) * len(x)
+    def around(self, column: int) -> np.ndarray:
+        if len(self._x) < _FEWEST_TO_CLUSTER:
+            return np.flatnonzero(self._are_linked(np.array([column])))
+        if self._labels[column] < 0:
+            if (members := self._small_set(column)) is None:
+                return np.flatnonzero(self._of_all == self._of_all[column])
+            own = clusters_at(self._x[:, members], _RESOLUTION) if len(members) > 1 else 0
+            self._labels[members] = self._labels.max() + 1 + own
+        return np.flatnonzero(self._labels == self._labels[column])
+
+    @cached_property
+    def _of_all(self) -> np.ndarray:
+        return clusters_at(self._x, _RESOLUTION)
+
+    def _small_set(self, start: int) -> np.ndarray | None:
+        block = max(1, _BLOCK_VALUES // self._x.shape[1])
+        members, n_followed = np.array([start]), 0
+        while len(members) <= _LARGEST_SET and not self._is_in_large_set[members].any():
+            if not len(columns := members[n_followed : n_followed + block]):
+                return np.sort(members)
+            is_new = self._are_linked(columns)
+            is_new[members] = False
+            members = np.append(members, np.flatnonzero(is_new))
+            n_followed += len(columns)
+        self._is_in_large_set[members] = True
+        return None
+
+    def _are_linked(self, columns: np.ndarray) -> np.ndarray:
+        strongest = np.abs(self._x[:, columns].T @ self._x).max(axis=0)
+        return strongest >= alike_from(len(self._x)) * len(self._x)
