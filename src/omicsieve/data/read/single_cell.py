@@ -87,7 +87,7 @@ def _read_tenx_files(file: InputFile, wanted: list[str]) -> Matrix:
     with readable(name, "a Matrix Market file"), unpacked(path) as plain:
         n_rows, n_columns, n_stored = mminfo(plain)[:3]
         check_shape(name, (n_rows, n_columns), n_stored)
-        values = mmread(plain).T
+        values = mmread(plain, spmatrix=False).T
     identifiers, symbols, kinds = zip(
         *((*cells, "", "")[:2] + (*cells[2:], _GENE_EXPRESSION)[:1] for cells in features),
         strict=True,
