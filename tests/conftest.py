@@ -5,6 +5,9 @@ import pytest
 
 # No test may reach a real service. The download tests lift this for their own local server.
 os.environ["OMICSIEVE_OFFLINE"] = "1"
+# Nor may a test see, or write to, the user's own downloads.
+for name in ("OMICSIEVE_MIRROR", "OMICSIEVE_CACHE", "OMICSIEVE_GATEWAY"):
+    os.environ.pop(name, None)
 
 
 @pytest.fixture(scope="session")

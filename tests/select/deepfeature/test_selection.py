@@ -12,8 +12,8 @@ from omicsieve.select.deepfeature.settings import Recipe
 from omicsieve.select.deepfeature.stages import sieve
 
 
-def planted(n_genes=200, n_classes=3, shift=1.5):
-    return planted_modules(120, n_genes, n_classes, shift, np.random.default_rng(0), size=10)
+def planted(n_genes=200, n_classes=3, shift=1.5, seed=0):
+    return planted_modules(120, n_genes, n_classes, shift, np.random.default_rng(seed), size=10)
 
 
 def fit(x, y, covariates=None, **settings):
@@ -27,11 +27,14 @@ def run(x, y, **settings):
 
 
 def test_the_list_is_causal_thrice_as_often_as_chance_and_each_class_finds_its_module():
-    x, y, owners = planted(n_genes=400)
-    found, causal = run(x, y, epochs=None), owners >= 0
-    assert causal[found.selected].mean() >= 3 * causal.mean()
-    for label, listed in enumerate(found.class_lists):
-        assert listed[owners == label].mean() >= 0.5
+    # One run's share follows the rounding of the libraries, by about 0.15.
+    shares = []
+    for seed in range(8):
+        x, y, owners = planted(n_genes=400, seed=seed)
+        found, causal = run(x, y, epochs=None), owners >= 0
+        assert causal[found.selected].mean() >= 3 * causal.mean()
+        shares.append([own[owners == label].mean() for label, own in enumerate(found.class_lists)])
+    assert np.mean(shares, axis=0).min() >= 0.6
 
 
 def test_the_order_of_rows_and_columns_changes_nothing():
