@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from lifelines import CoxPHFitter
-from scipy.optimize import nnls
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, Ridge, RidgeCV
+from scipy.optimize import lsq_linear
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
 from sklearn.metrics import log_loss
+from sklearn.model_selection import GridSearchCV
 
 from benchmarks.outcomes import binary, factor_matrix, plant
 from omicsieve.core.outcome import Outcome
@@ -61,9 +62,8 @@ def test_the_penalty_predicts_as_well_as_a_cross_validated_one():
         x, outcome = study("noisy", 1200, 60, seed)
         train, test = np.arange(200), np.arange(200, 1200)
         ours = fit_linear(x[train], outcome.take(train)).predict(x[test])
-        peer = LogisticRegressionCV(
-            l1_ratios=(0,), scoring="neg_log_loss", max_iter=1000, use_legacy_attributes=False
-        )
+        grid = {"C": np.logspace(-4, 4, 10)}
+        peer = GridSearchCV(LogisticRegression(max_iter=1000), grid, scoring="neg_log_loss")
         theirs = peer.fit(x[train], outcome.values[train]).predict_proba(x[test])
         gaps.append(log_loss(outcome.values[test], ours) - log_loss(outcome.values[test], theirs))
     assert np.mean(gaps) < 0.01
@@ -132,4 +132,6 @@ def test_non_negative_least_squares_agrees_with_scipy(shape):
         target = rng.normal(size=shape[0])
         weights = non_negative_least_squares(design, target)
         assert (weights >= 0).all()
-        assert design @ weights == pytest.approx(design @ nnls(design, target)[0], abs=1e-8)
+        # SciPy 1.15's nnls can stop short of the minimum.
+        peer = lsq_linear(design, target, (0, np.inf), method="bvls", tol=1e-14).x
+        assert design @ weights == pytest.approx(design @ peer, abs=1e-8)
