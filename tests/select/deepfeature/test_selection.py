@@ -26,14 +26,15 @@ def run(x, y, **settings):
     return sieve(rows, Recipe(**{"epochs": 10} | settings), 0, "quick", "cpu")
 
 
-def test_the_list_is_causal_thrice_as_often_as_chance_and_each_class_finds_its_module():
-    # One run's share follows the rounding of the libraries, by about 0.15.
-    shares = []
+def test_the_list_is_causal_five_times_as_often_as_chance_and_each_class_finds_its_module():
+    # A single list follows the rounding of the libraries, so these are means.
+    lifts, shares = [], []
     for seed in range(8):
         x, y, owners = planted(n_genes=400, seed=seed)
         found, causal = run(x, y, epochs=None), owners >= 0
-        assert causal[found.selected].mean() >= 3 * causal.mean()
+        lifts.append(causal[found.selected].mean() / causal.mean())
         shares.append([own[owners == label].mean() for label, own in enumerate(found.class_lists)])
+    assert np.mean(lifts) >= 5
     assert np.mean(shares, axis=0).min() >= 0.6
 
 
