@@ -42,7 +42,8 @@ def focused_list(
 
 def best_of_clusters(x: np.ndarray, waiting: np.ndarray, most: int) -> np.ndarray:
     """Of some columns, best first, keep the first of each cluster, and then the first few."""
-    clusters, leads = _Clusters(x), []
+    clusters = _Clusters(x)
+    leads: list[int] = []
     while len(waiting) and len(leads) < most:
         leads.append(waiting[0])
         waiting = waiting[1:][~np.isin(waiting[1:], clusters.around(waiting[0]))]
