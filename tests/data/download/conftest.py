@@ -11,7 +11,6 @@ def server(monkeypatch, tmp_path):
     monkeypatch.setenv("OMICSIEVE_GATEWAY", services.gateway)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("OMICSIEVE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("OMICSIEVE_MIRROR", raising=False)
     monkeypatch.delenv("OMICSIEVE_OFFLINE", raising=False)
     monkeypatch.setattr(web, "FIRST_WAIT_SECONDS", 0)
     yield services

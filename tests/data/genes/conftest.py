@@ -19,7 +19,6 @@ GONE\tEntry Withdrawn\t\t\t\t
 def _offline(monkeypatch, tmp_path):
     monkeypatch.setenv("OMICSIEVE_OFFLINE", "1")
     monkeypatch.setenv("OMICSIEVE_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("OMICSIEVE_MIRROR", raising=False)
 
 
 @pytest.fixture
