@@ -1,26 +1,20 @@
-"""The published knockoff methods on CRUKPAP: `speed`, `errors` or `reproduce`.
+"""The published knockoff methods on CRUKPAP: `speed` or `errors`.
 
 `speed` takes the interpreters of two environments, one with knockpy and one with adelie.
 """
 
 import argparse
-import os
 import sys
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import yaml
 
 from benchmarks.knockoff_peers import peer
 from benchmarks.outcomes import load_matrix, plant, power_and_fdp, training_set
 from benchmarks.timing import cpu_seconds
-from omicsieve.app.config.papers import PaperSettings
 from omicsieve.papers.findings import summarise
-from omicsieve.papers.knockoffs.findings import findings
-from omicsieve.papers.paper import Run
-from omicsieve.papers.rerun import by_experiment, task_table
 from omicsieve.select.knockoffs.lasso import Lasso
 from omicsieve.select.knockoffs.losses import fold_masks
 from omicsieve.select.knockoffs.method import Knockoffs
@@ -28,8 +22,6 @@ from omicsieve.select.knockoffs.published.mlr import mlr_scores
 from omicsieve.select.knockoffs.published.s_matrix import minimum_reconstructability
 from omicsieve.select.knockoffs.published.second_order import fit_mvr, ledoit_wolf
 from omicsieve.select.problem import Problem
-
-CONFIG = Path(__file__).parents[1] / "config/papers/knockoffs.yaml"
 
 
 def show(name, theirs, ours, quality):
@@ -118,39 +110,15 @@ def errors(options):
     print(summarise(runs, ["method", "level"], ["power", "fdp"]).round(3).to_string(index=False))
 
 
-def reproduce(options):
-    """Run part of the paper's config in one process, and set it beside the published numbers.
-
-    Each experiment comes with its number of outcomes, as in `samplers=100`.
-    """
-    os.environ["OMICSIEVE_MIRROR"] = str(options.data)
-    config = yaml.safe_load(CONFIG.read_bytes())
-    block = config["paper"] | {"quick": {}, "stability": None, "outcomes_per_job": 100}
-    counts = dict(text.split("=") for text in options.experiments)
-    block["experiments"] = {
-        name: own | {"methods": methods, "repetitions": int(counts[name])}
-        for name, own in block["experiments"].items()
-        if name in counts
-        and (methods := [method for method in own["methods"] if method in options.methods])
-    }
-    paper, run = PaperSettings.model_validate(block).at("full"), Run(config["seed"], "cpu", "full")
-    found = findings(by_experiment((task, task_table(paper, task, run)) for task in paper.tasks()))
-    for table in (table for section in found.sections for table in section.tables):
-        print(pd.DataFrame(table.rows, columns=table.headers).to_string(index=False))
-    compared = pd.DataFrame(found.comparisons).eval("z = (ours - published) / standard_error")
-    print(compared.round(3).to_string(index=False))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    commands = {call.__name__: call for call in (speed, errors, reproduce)}
+    commands = {call.__name__: call for call in (speed, errors)}
     parser.add_argument("command", choices=commands)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--outcomes", type=int, help="3 for speed, 100 for errors")
     parser.add_argument("--knockpy", default=sys.executable)
     parser.add_argument("--adelie", default=sys.executable)
     parser.add_argument("--methods", nargs="+", default=[])
-    parser.add_argument("--experiments", nargs="+", default=["samplers=100", "baselines=100"])
     parser.add_argument("--matrix", default="crukpap")
     parser.add_argument("--scenario", default="linear")
     parser.add_argument("--effort", default="full")
