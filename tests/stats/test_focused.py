@@ -37,8 +37,8 @@ def test_a_shorter_limit_lowers_the_bar_too():
 
 def test_in_a_tiny_study_only_copies_count_as_one():
     x = blocks([30], np.random.default_rng(0), n=6)
-    x[:, 1] = x[:, 0]
-    assert list(listed(x, np.linspace(1e-6, 1e-4, 30), most=5)[0]) == [0, 2, 3, 4, 5]
+    x[:, 1:4] = standardise(x[:, :1] * [1, 3, -1] + [0, 8, 0])
+    assert list(listed(x, np.linspace(1e-6, 1e-4, 30), most=5)[0]) == [0, 4, 5, 6, 7]
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
@@ -103,3 +103,10 @@ def test_chance_links_among_few_samples_are_not_followed_to_their_end(monkeypatc
     )
     assert len(best_of_clusters(x, np.arange(100), 20)) == 20
     assert len(followed) < 1000
+
+
+@pytest.mark.parametrize("step", [0.001, 0.003, 0.006, 0.01])
+def test_a_smaller_p_value_never_shortens_a_list_of_near_copies_in_a_tiny_study(step):
+    x = standardise(np.cos(np.arange(6)[:, None] * np.pi / 3 + step * np.arange(3)))
+    before, after = (listed(x, [1e-3, middle, 2e-3])[0] for middle in (3e-3, 1e-4))
+    assert len(after) >= len(before)

@@ -65,7 +65,7 @@ class _Clusters:
 
     def around(self, column: int) -> np.ndarray:
         if len(self._x) < _FEWEST_TO_CLUSTER:
-            return np.flatnonzero(self._are_linked(np.array([column])))
+            return self._copies_of(column)
         if self._labels[column] < 0:
             if (members := self._small_set(column)) is None:
                 return np.flatnonzero(self._of_all == self._of_all[column])
@@ -76,6 +76,16 @@ class _Clusters:
     @cached_property
     def _of_all(self) -> np.ndarray:
         return clusters_at(self._x, _RESOLUTION)
+
+    @cached_property
+    def _rounded(self) -> np.ndarray:
+        """Columns that round alike form fixed sets. Those close to a column would overlap."""
+        return np.rint(self._x / np.sqrt(2 * (1 - _COPIES))).astype(np.int16)
+
+    def _copies_of(self, column: int) -> np.ndarray:
+        own = self._rounded[:, [column]]
+        is_same, is_mirrored = ((self._rounded == one).all(axis=0) for one in (own, -own))
+        return np.flatnonzero(is_same | is_mirrored)
 
     def _small_set(self, start: int) -> np.ndarray | None:
         block = max(1, _BLOCK_VALUES // self._x.shape[1])
