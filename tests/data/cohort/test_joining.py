@@ -197,7 +197,17 @@ def test_a_column_named_like_subjects_asks_and_never_groups_by_itself(tmp_path, 
     assert list(load(tmp_path, subject=name).subjects) == patients
     assert load(tmp_path, subject=False).subjects is None
     assert list(load(tmp_path, subject="sample").subjects) == SAMPLES
-    few = load_with(tmp_path, {"donor": ["A", "B", "C"] * 4})
+
+
+@pytest.mark.parametrize("n_subjects", [2, 3, 6])
+def test_a_few_repeated_subjects_are_not_silently_taken_for_many(tmp_path, n_subjects):
+    patients = np.repeat([f"P{number}" for number in range(n_subjects)], 12 // n_subjects)
+    with pytest.raises(InputError, match=f"12 samples share {n_subjects} values.*`subject: donor`"):
+        load_with(tmp_path, {"donor": patients})
+
+
+def test_a_few_donors_may_be_a_covariate(tmp_path):
+    few = load_with(tmp_path, {"donor": ["A", "B", "C"] * 4}, covariates=["donor"])
     assert few.subjects is None
     assert any("only for these 3 subjects" in note for note in few.notes)
 

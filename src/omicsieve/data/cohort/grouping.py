@@ -12,8 +12,6 @@ from omicsieve.data.cohort.settings import CohortInput
 from omicsieve.data.read.cells import fold
 
 _SUBJECT_NAME = re.compile(r"(host_)?(subject|patient|donor|participant|individual)(_?id)?|case_id")
-# With fewer, grouping may leave too few subjects to split.
-_FEWEST_TO_ASK = 10
 
 
 def read_subjects(info: SampleInfo, settings: CohortInput) -> np.ndarray | None:
@@ -47,7 +45,7 @@ def _revealed(info: SampleInfo) -> np.ndarray | None:
 
 
 def _ask_or_note(info: SampleInfo, column: Column, n_subjects: int, *, is_adjusted: bool) -> None:
-    if n_subjects >= _FEWEST_TO_ASK and not is_adjusted:
+    if not is_adjusted:
         raise Question(
             f"{column.title}: {info.kept.sum():,} samples share {n_subjects:,} values, so some may "
             f"come from one subject. If so, add the line `subject: {inline(column.name)}`. If the "
