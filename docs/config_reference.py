@@ -66,6 +66,8 @@ def lines() -> Iterator[str]:
     yield from section("## A study", study.Study, skip=inputs.CohortInput.model_fields)
     cohort = "## A cohort\n\nA study, its `screen.cohort` and its `validation` all take these keys."
     yield from section(cohort, inputs.CohortInput)
+    inherited = study.ValidationCohort.model_fields.keys() - {"name"}
+    yield from section("### A `validation` cohort also takes", study.ValidationCohort, inherited)
     yield from section("### `outcome`", inputs.OutcomeInput)
     yield from section("### `outcome.long_term`", inputs.LongTerm)
     yield from section("### A covariate block", inputs.Covariate)
