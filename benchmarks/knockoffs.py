@@ -56,9 +56,10 @@ def select(training, outcome, seed=0, effort="full", **settings):
     return selection.q_values, process_time() - start
 
 
-def hits(problem):
+def hits(problem, draws):
     """Return the score of each feature that is listed at the level 0.1."""
-    (found,) = Knockoffs().select([problem], effort="full", device="cpu")
+    method = Knockoffs(aggregation="e_values" if draws > 1 else None, draws=draws)
+    (found,) = method.select([problem], effort="full", device="cpu")
     return {int(j): found.scores[j] for j in np.flatnonzero(found.q_values <= 0.1)}
 
 
@@ -149,7 +150,7 @@ def seeds(options):
     for name in options.cohorts:
         cohort = real_cohort(options.data, name)
         lists = [
-            hits(Dataset(cohort, FitSettings(seed=seed)).whole().problem())
+            hits(Dataset(cohort, FitSettings(seed=seed)).whole().problem(), options.draws)
             for seed in range(options.seed, options.seed + options.seeds)
         ]
         repeats.append(lists)
@@ -163,7 +164,8 @@ def trust(options):
         training, repeats, causes = options.training(name), [], []
         outcomes = planted(training.x, scenario, options.outcomes, options.seed)
         for index, (outcome, causal) in enumerate(outcomes):
-            repeats.append([hits(Problem(training, outcome, 2 * index + seed)) for seed in (0, 1)])
+            problems = (Problem(training, outcome, 2 * index + seed) for seed in (0, 1))
+            repeats.append([hits(problem, options.draws) for problem in problems])
             causes.append(causal)
         print(f"{name}, {scenario}, {len(repeats)} outcomes")
         show_repeats(repeats, causes)
@@ -323,6 +325,7 @@ def main() -> None:
     parser.add_argument("--outcomes", type=int, default=100)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--seeds", type=int, default=5, help="how many, for real outcomes")
+    parser.add_argument("--draws", type=int, default=1, help="to merge, for seeds and trust")
     parser.add_argument("--cohorts", nargs="+", choices=SEVEN + OTHERS, default=SEVEN)
     parser.add_argument("--shape", nargs=2, type=int, default=(200, 400), help="for the steps")
     parser.add_argument("--ipss-python", help="an interpreter that has ipss, to run it too")
