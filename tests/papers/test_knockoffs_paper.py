@@ -121,6 +121,16 @@ def test_power_fdp_and_difficulty_of_known_lists():
     assert genes["frequency"].to_dict() == {"a": 0.5, "b": 0.5}
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [("tfff", "tttf", (0.5, 0.25)), ("tf", "tttfffff", (0.4, 0.04)), ("tf", "ttff", (0.5, 0))],
+)
+def test_the_true_share_has_its_error_over_outcomes(first, second, expected):
+    rows = [(number, gene == "t") for number, own in enumerate([first, second]) for gene in own]
+    genes = pd.DataFrame(rows, columns=["repetition", "causal"])
+    assert measures.true_share(genes) == pytest.approx(expected)
+
+
 def test_the_oracle_stops_at_the_first_list_without_a_false_gene():
     rng = np.random.default_rng(0)
     x = standardise(rng.standard_normal((400, 50)))

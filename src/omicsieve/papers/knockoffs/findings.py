@@ -8,7 +8,13 @@ import pandas as pd
 
 from omicsieve.papers.findings import Comparison, DataKind, Findings, shown_table, summarise
 from omicsieve.papers.knockoffs import figures, published
-from omicsieve.papers.knockoffs.measures import DIFFICULTIES, curves, difficulty, frequencies
+from omicsieve.papers.knockoffs.measures import (
+    DIFFICULTIES,
+    curves,
+    difficulty,
+    frequencies,
+    true_share,
+)
 from omicsieve.report.page import Section
 
 _BENCHMARKS = {
@@ -109,7 +115,7 @@ def _stability(folds: pd.DataFrame) -> Part:
             if key in published.TRUE_SHARE:
                 item = f"Stability: {_label(*key)}: true share of the genes ever listed"
                 number = published.TRUE_SHARE[key]
-                comparisons.append(Comparison(item, number, causal.mean(), np.nan, data))
+                comparisons.append(Comparison(item, number, *true_share(genes), data))
     table = pd.DataFrame(rows)
     text = (
         f"Each of {len(outcomes)} outcomes is selected again on {n_folds} folds, each with 90% of "

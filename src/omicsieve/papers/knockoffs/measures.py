@@ -57,3 +57,11 @@ def frequencies(folds: pd.DataFrame, level: float) -> pd.DataFrame:
     listed = pd.DataFrame(records, columns=["method", "repetition", "feature", "causal"])
     counts = listed.astype({"causal": bool}).value_counts(sort=False)
     return (counts / folds["fold"].nunique()).rename("frequency").reset_index()
+
+
+def true_share(genes: pd.DataFrame) -> tuple[float, float]:
+    """Give the causal share of `frequencies`' genes, and its standard error over outcomes."""
+    share = genes["causal"].mean()
+    # An outcome's genes are not independent, so this is the error of a ratio of two sums.
+    excess = (genes["causal"] - share).groupby(genes["repetition"])
+    return share, excess.sum().sem() / excess.size().mean()
