@@ -110,13 +110,14 @@ def _ranked_genes(files: Files) -> list[str]:
 def _cell_stand_in(file: Catalogued, n_cells: int) -> Data:
     """Take as many cells as the paper has. They are the same whatever the run's seed."""
     matrix = {"path": fetch(file), "layer": "logcounts"}
-    cohort = _cohort(matrix, _CELL_OUTCOMES[file.name])
+    # As in the paper, the cell is the unit, whichever donor it came from.
+    cohort = _cohort(matrix, _CELL_OUTCOMES[file.name], subject=False)
     cohort = cohort.take(np.sort(child_rng(0, "cells").permutation(len(cohort.samples))[:n_cells]))
     return Data(_frame(cohort), cohort.outcome, is_screened=False)
 
 
-def _cohort(matrix: Any, outcome: dict[str, Any]) -> Cohort:
-    settings = {"matrix": matrix, "outcome": outcome, "genes": {"hgnc": False}}
+def _cohort(matrix: Any, outcome: dict[str, Any], **others: Any) -> Cohort:
+    settings = {"matrix": matrix, "outcome": outcome, "genes": {"hgnc": False}, **others}
     return load_cohort(CohortInput.model_validate(settings))
 
 
